@@ -4,11 +4,11 @@ from .classic.anova import anova as anova
 from .classic.anova import two_way_anova as two_way_anova
 from .classic.correlation import correlations as correlations
 from .classic.groups import NotEstimable as NotEstimable
-from .classic.groups import describe as describe
-from .classic.groups import proportions as proportions
 from .classic.ranks import dunn as dunn
 from .classic.ranks import kruskal as kruskal
 from .classic.repeated import anova_over as anova_over
+from .classic.summaries import describe as describe
+from .classic.summaries import proportions as proportions
 from .classic.tukey import homogeneous_subsets as homogeneous_subsets
 from .classic.tukey import subset_letters as subset_letters
 from .classic.tukey import tukey as tukey
@@ -24,10 +24,13 @@ from .intrinsic.curves import curve_means as curve_means
 from .intrinsic.curves import size_comparisons as size_comparisons
 from .intrinsic.repeated import mixed_anova as mixed_anova
 from .intrinsic.repeated import paired_test as paired_test
+from .intrinsic.scenes import scene_anova as scene_anova
+from .intrinsic.scenes import scene_pairs as scene_pairs
 from .intrinsic.scores import dice_by_domain as dice_by_domain
 from .intrinsic.scores import system_means as system_means
 from .mixed.design import INTERCEPTS as INTERCEPTS
 from .mixed.models import accuracy_model as accuracy_model
+from .mixed.models import success_model as success_model
 from .mixed.models import time_model as time_model
 from .mixed.result import ModelResult as ModelResult
 from .power import simulate_power as simulate_power

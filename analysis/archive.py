@@ -7,6 +7,7 @@ import tempfile
 import unicodedata
 import zipfile
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from functools import partial
 from itertools import chain
 from pathlib import Path, PurePosixPath
 
@@ -16,7 +17,7 @@ from pydantic import ValidationError
 from .. import __version__
 from ..errors import InputError
 from ..files.output import output_file, output_folder, write_csv
-from ..files.tables import MOST_BYTES, read_table
+from ..files.tables import MOST_BYTES, Where, read_table
 from ..files.text import MEGABYTE, decode, read_bytes
 from ..files.zips import checked_zip
 from .columns import RUN_COLUMNS, TRIAL_COLUMNS
@@ -151,20 +152,28 @@ def _files_in(folder: Path) -> list[str]:
     return sorted(path.relative_to(folder).as_posix() for path in files)
 
 
-def read_dataset(path: Path | str, columns: Mapping[str, str] | None = None) -> Dataset:
+def read_dataset(
+    path: Path | str,
+    columns: Mapping[str, str] | None = None,
+    *,
+    where: Where | None = None,
+    time_unit: str = "ms",
+) -> Dataset:
     """Read a trial table (CSV, TSV or xlsx) or an archive (a folder or a zip).
 
-    `columns` maps our column names to the table's: see `read_trials`.
+    `columns` maps our column names to the table's, and `where` picks the rows that are trials.
+    `time_unit` is "ms" or "s".
     """
+    trials_of = partial(read_trials, columns=columns, where=where, time_unit=time_unit)
     path = Path(path)
     if path.is_dir():
         if not (path / DESCRIPTION).is_file():
             raise InputError(f"{path}: not a study, and not an archive: it has no {DESCRIPTION}.")
         return _read_archive(
-            path, _files_in(path), lambda n: read_bytes(path / n, MOST_BYTES), columns
+            path, _files_in(path), lambda n: read_bytes(path / n, MOST_BYTES), trials_of
         )
     if path.suffix.lower() != ".zip":
-        return Dataset(read_trials(path, columns))
+        return Dataset(trials_of(path))
     package = checked_zip(io.BytesIO(read_bytes(path, MOST_BYTES)), path, MOST_BYTES)
     # Zipping a folder by hand puts everything one level down.
     tops = [name for name in package.namelist() if PurePosixPath(name).name == DESCRIPTION]
@@ -172,18 +181,21 @@ def read_dataset(path: Path | str, columns: Mapping[str, str] | None = None) -> 
         raise InputError(f"{path}: an archive has one {DESCRIPTION}; this has {len(tops)}.")
     top = tops[0].removesuffix(DESCRIPTION)
     names = [name.removeprefix(top) for name in package.namelist() if name.startswith(top)]
-    return _read_archive(path, names, lambda name: package.read(top + name), columns)
+    return _read_archive(path, names, lambda name: package.read(top + name), trials_of)
 
 
 def _read_archive(
-    path: Path, names: list[str], read: Callable[[str], bytes], columns: Mapping[str, str] | None
+    path: Path,
+    names: list[str],
+    read: Callable[[str], bytes],
+    trials_of: Callable[..., pd.DataFrame],
 ) -> Dataset:
     tables = [name for name in names if TRIALS.fullmatch(name)]
     if len(tables) != 1:
         raise InputError(
             f"{path}: an archive has one data/study-NAME_data.csv; this has {len(tables)}."
         )
-    trials = read_trials(path / tables[0], columns, content=read(tables[0]))
+    trials = trials_of(path / tables[0], content=read(tables[0]), from_study=DESIGN in names)
     runs, runs_name = None, tables[0].removesuffix("_data.csv") + RUNS_ENDING
     if runs_name in names:
         runs = _read_runs(path / runs_name, read(runs_name))

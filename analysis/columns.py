@@ -35,7 +35,12 @@ TRIAL_COLUMNS = {
     "click_x": "Where the press was, from 0 (the stage's left edge) to 1 (its right edge).",
     "click_y": "Where the press was, from 0 (the stage's top) to 1 (its bottom).",
     "path": "The pointer's path: ms:x:y points separated by spaces, scaled like the press.",
+    "success": "1 for a right answer in time, 0 for a wrong answer or a time-out.",
+    "would_be": "An excluded run's status, had nobody been excluded: counted, extra or incomplete.",
 }
+REQUIRED = ("participant", "item", "system", "rt_ms")
+GROUPINGS = ("participant", "item", "system", "scene", "domain")
+TIMES = ("rt_ms", "reading_ms")
 
 RUN_COLUMNS = {
     "participant": TRIAL_COLUMNS["participant"],

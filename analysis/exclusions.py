@@ -4,8 +4,9 @@ from dataclasses import dataclass
 
 import pandas as pd
 
+from .columns import TIMES
 from .rules import ExclusionRules
-from .trials import TIMES, tidy_trials
+from .tidy import tidy_trials
 
 UNCOUNTED = {
     "incomplete": "Did not finish",
@@ -15,21 +16,21 @@ UNCOUNTED = {
 NEEDS = {  # the column without which a rule can do nothing
     "min_accuracy": "correct",
     "min_catch_accuracy": "catch_accuracy",
-    "drop_wrong_times": "correct",
 }
 
 
 @dataclass(frozen=True)
 class Screened:
-    """`trials` are the answered trials to analyse; a time that is left out is NaN.
+    """`trials` are those to analyse, time-outs included; a time that is left out is NaN.
 
     `flow` has a row per step: step, removed (trials), and the trials and participants left.
-    `timeouts` are the time-outs of the people who were kept.
+    `given` has every trial of the people who were kept: its participant, system and time, and
+    whether it was left out as `flagged` or as `too_quick`.
     """
 
     trials: pd.DataFrame
     flow: pd.DataFrame
-    timeouts: pd.DataFrame
+    given: pd.DataFrame
     replaced: int  # identification times that were set to the mean
 
 
@@ -51,37 +52,41 @@ def screen(tidy: pd.DataFrame, rules: ExclusionRules) -> Screened:
     if rules.min_catch_accuracy and "catch_accuracy" in tidy:
         floor = rules.min_catch_accuracy
         flow.drop(f"Catch trials below {floor * 100:g}% right", tidy["catch_accuracy"] < floor)
-    timeouts = tidy[flow.kept & (tidy["outcome"] == "timeout")]
-    flow.drop("Timed out", tidy["outcome"] == "timeout")
+    given = tidy.loc[flow.kept, ["participant", "system", "rt_ms"]].assign(flagged=False)
     if rules.drop_flagged and "flags" in tidy:
         flow.drop("Flagged", tidy["flags"].notna())
+        given["flagged"] = ~flow.kept
+    if (tidy["rt_ms"] == 0).any():
+        flow.drop("A time of 0", tidy["rt_ms"] == 0)
     if rules.min_rt_ms:
         flow.drop(f"Faster than {rules.min_rt_ms:g} ms", tidy["rt_ms"] < rules.min_rt_ms)
-    answered = tidy[flow.kept].copy()
-    flow.record("Answers analysed")
+    given["too_quick"] = ~flow.kept[given.index] & ~given["flagged"]
+    kept = tidy[flow.kept].copy()
+    flow.record("Trials analysed")
 
-    if answered["rt_ms"].isna().any():
+    flow.drop("Timed out", tidy["outcome"] == "timeout")
+    flow.record("Answers analysed")
+    if (flow.kept & tidy["rt_ms"].isna()).any():
         flow.drop("Answered, but not timed", tidy["rt_ms"].isna())
     times = [name for name in TIMES if name in tidy]
+    kept[times] = kept[times].where(kept[times] > 0)
     if rules.drop_wrong_times and "correct" in tidy:
         flow.drop("Wrong answer", tidy["correct"] == 0)
-        answered.loc[answered["correct"] == 0, times] = float("nan")
+        kept.loc[kept["success"] == 0, times] = float("nan")
     replaced = 0
     for name in times if rules.outliers != "none" else ():
-        values = answered[name]
+        values = kept[name]
         far = (values - values.mean()).abs() > rules.outlier_sd * values.std()
-        answered[name] = values.mask(far, values.mean() if rules.outliers == "replace" else None)
+        kept[name] = values.mask(far, values.mean() if rules.outliers == "replace" else None)
         if name == "rt_ms" and rules.outliers == "trim":
             step = f"Over {rules.outlier_sd:g} SD from the mean time"
             flow.drop(step, far.reindex(tidy.index, fill_value=False))
         elif name == "rt_ms":
             replaced = int(far.sum())
     flow.record("Times analysed")
-    for name in answered.select_dtypes("category"):
-        answered[name] = answered[name].cat.remove_unused_categories()
-    return Screened(
-        answered, pd.DataFrame(flow.steps).astype({"removed": "Int64"}), timeouts, replaced
-    )
+    for name in kept.select_dtypes("category"):
+        kept[name] = kept[name].cat.remove_unused_categories()
+    return Screened(kept, pd.DataFrame(flow.steps).astype({"removed": "Int64"}), given, replaced)
 
 
 class _Flow:

@@ -13,7 +13,8 @@ from matplotlib.ticker import MaxNLocator, PercentFormatter
 from ..errors import InputError
 from ..files.output import output_folder
 from ..progress import Progress
-from .classic.groups import ALPHA, proportions
+from .classic.groups import ALPHA
+from .classic.summaries import proportions
 from .effects import Variances, draw_deviations
 from .mixed.design import TERMS, Design
 from .mixed.one_step import OneStepTests

@@ -4,7 +4,8 @@
 
 Both sides read a simulated table and make Kruskal-Wallis, ANOVA, Tukey's letters and a mixed model
 of log time with its contrasts; at 2,250 trials also a logistic mixed model. Both models have
-intercepts for participants and items. The full report, which does much more, is timed as well.
+intercepts for participants and items. The run fails unless their results agree. The full report,
+which does much more, is timed as well, and also on 100 systems and 3,200 people.
 """
 
 import argparse
@@ -21,10 +22,13 @@ import time
 from pathlib import Path
 from typing import NamedTuple
 
-SIZES = (2_250, 225_000)
-SYSTEMS, ITEMS, TRIALS_EACH = 15, 150, 75
+# Systems, items, trials for each person, and people.
+BESIDE_R = ((15, 150, 75, 30), (15, 150, 75, 3_000))
+MANY_SYSTEMS = (100, 100, 100, 3_200)
+SCENES, PHRASES = 13, 6  # as in TUNA; and the different phrases that an item gets
 MOST_FOR_ACCURACY = 10_000  # as in report.R
-R_SCRIPT = Path(__file__).with_suffix(".R")
+R_SCRIPT, AGREEMENT = Path(__file__).with_suffix(".R"), Path(__file__).with_name("agreement.R")
+REPORT = [sys.executable, "-m", "refexp", "report", "trials.csv", "--out", "report"]
 
 
 class Run(NamedTuple):
@@ -33,27 +37,29 @@ class Run(NamedTuple):
     output: str
 
 
-def make_table(path: str, size: str, seed: str) -> None:
-    """Simulate the paper's design, repeated until it has `size` trials."""
+def make_table(path: str, seed: str, *numbers: str) -> None:
+    """Simulate repeated Latin squares."""
     import numpy as np
     import pandas as pd
 
     from refexp.analysis.effects import Variances, draw_times
 
     rng = np.random.default_rng(int(seed))
-    people = int(size) // TRIALS_EACH
-    person, slot = np.divmod(np.arange(int(size)), TRIALS_EACH)
-    item = slot + TRIALS_EACH * (person % (ITEMS // TRIALS_EACH))
-    system = (slot + person // (ITEMS // TRIALS_EACH)) % SYSTEMS
+    systems, items, each, people = map(int, numbers)
+    person, slot = np.divmod(np.arange(people * each), each)
+    item = slot + each * (person % (items // each))
+    system = (slot + person // (items // each)) % systems
     labels = {"participant": person, "item": item, "system": system, "domain": item % 2}
+    labels["scene"] = item * SCENES // items
+    labels["phrase"] = rng.integers(PHRASES, size=(systems, items))[system, item]
     trials = pd.DataFrame({name: [f"{name}{n}" for n in at] for name, at in labels.items()})
-    shifts = {f"system{n}": 0.02 * n for n in range(SYSTEMS)}
-    log_odds = 2.2 + rng.normal(0, 0.5, people)[person] + rng.normal(0, 0.6, ITEMS)[item]
+    shifts = {f"system{n}": 0.3 * n / systems for n in range(systems)}
+    log_odds = 2.2 + rng.normal(0, 0.5, people)[person] + rng.normal(0, 0.6, items)[item]
     trials.assign(
         rt_ms=draw_times(trials, Variances(), rng, shifts).round(1),
         correct=(rng.logistic(size=len(trials)) < log_odds).astype(int),
-        dice=rng.beta(4, 2, (SYSTEMS, ITEMS)).round(3)[system, item],
-        position=np.concatenate([rng.permutation(TRIALS_EACH) + 1 for _ in range(people)]),
+        dice=rng.beta(4, 2, (systems, items)).round(3)[system, item],
+        position=np.concatenate([rng.permutation(each) + 1 for _ in range(people)]),
         # A few flags make the report fit its models a second time, as real data do.
         flags=np.where(rng.random(len(trials)) < 0.01, "hidden", ""),
         simulated=1,
@@ -65,13 +71,16 @@ def same_work(path: str) -> None:
     from refexp import analysis
 
     trials, intercepts = analysis.read_dataset(Path(path)).trials, ("participant", "item")
-    analysis.kruskal(trials, "correct")
-    one_way = analysis.anova(trials, "rt_ms")
     analysis.homogeneous_subsets(trials, "rt_ms")
-    test = analysis.time_model(trials, terms=intercepts).test
+    figures = {  # as agreement.R names them
+        "kruskal.test": analysis.kruskal(trials, "correct")["h"].item(),
+        "aov": analysis.anova(trials, "rt_ms")["f"].item(),
+        "lmer": analysis.time_model(trials, terms=intercepts).test.statistic,
+    }
     if len(trials) <= MOST_FOR_ACCURACY:
-        analysis.accuracy_model(trials, terms=intercepts)
-    print(one_way["f"].iloc[0], test and test.statistic)
+        log_odds = analysis.accuracy_model(trials, terms=intercepts).means["estimate"]
+        figures["glmer"] = log_odds.max() - log_odds.min()
+    print(json.dumps(figures))
 
 
 def in_child(job: str, *arguments: object) -> list[str]:
@@ -92,20 +101,32 @@ def run_once(command: list[str], folder: str) -> Run:
     return Run(time.perf_counter() - start, megabytes, output)
 
 
-def compare(size: int, runs: int, seed: int, script: Path) -> dict[str, float | None]:
-    commands = {
-        "r": ["Rscript", str(script), "trials.csv"],
-        "ours": in_child("same_work", "trials.csv"),
-        "report": [sys.executable, "-m", "refexp", "report", "trials.csv", "--out", "report"],
-    }
+def require_agreement(script: Path, folder: str) -> None:
+    """R's figures come from a run of their own, so that collecting them is not timed."""
+    sides = (
+        ["Rscript", str(AGREEMENT), "trials.csv", str(script)],
+        in_child("same_work", "trials.csv"),
+    )
+    theirs, ours = (json.loads(run_once(side, folder).output.splitlines()[-1]) for side in sides)
+    if theirs.keys() != ours.keys():
+        sys.exit(f"The work differs: {script} calls {[*theirs]}, and ours matches {[*ours]}.")
+    for name in ours:
+        if not math.isclose(theirs[name], ours[name], rel_tol=1e-2 if name == "glmer" else 1e-3):
+            sys.exit(f"The results of {name} differ: R has {theirs[name]}, and we {ours[name]}.")
+
+
+def measure(
+    numbers: tuple[int, ...], runs: int, seed: int, script: Path | None
+) -> dict[str, float | None]:
+    """Without R's `script`, only the full report is timed."""
+    commands = {"report": REPORT}
     with tempfile.TemporaryDirectory() as folder:
-        run_once(in_child("make_table", "trials.csv", size, seed), folder)
+        run_once(in_child("make_table", "trials.csv", seed, *numbers), folder)
+        if script:
+            require_agreement(script, folder)
+            commands["r"] = ["Rscript", str(script), "trials.csv"]
+            commands["ours"] = in_child("same_work", "trials.csv")
         rounds = [{n: run_once(c, folder) for n, c in commands.items()} for _ in range(runs)]
-    if script == R_SCRIPT.resolve():
-        theirs, ours = (rounds[0][side].output.split()[-2:] for side in ("r", "ours"))
-        for a, b in zip(theirs, ours, strict=True):
-            if not math.isclose(float(a), float(b), rel_tol=1e-3):
-                sys.exit(f"The results differ: R's F is {a}, and ours is {b}.")
     result: dict[str, float | None] = {}
     for name in commands:
         result[f"{name}_s"] = round(statistics.median(one[name].seconds for one in rounds), 2)
@@ -127,10 +148,12 @@ def main() -> None:
     if not shutil.which("Rscript"):
         sys.exit("This benchmark needs Rscript, with lmerTest, emmeans and multcompView.")
     sizes = {}
-    for size in SIZES:
-        sizes[size] = compare(size, options.runs, options.seed, options.r_script.resolve())
-        print(f"{size:,} simulated trials: {sizes[size]}", flush=True)
-    ratio = min(result["r_s"] / result["ours_s"] for result in sizes.values())
+    for numbers in (*BESIDE_R, MANY_SYSTEMS):
+        systems, _, each, people = numbers
+        script = options.r_script.resolve() if numbers in BESIDE_R else None
+        result = sizes[each * people] = measure(numbers, options.runs, options.seed, script)
+        print(f"{each * people:,} simulated trials of {systems} systems: {result}", flush=True)
+    ratio = min(result["r_s"] / result["ours_s"] for result in sizes.values() if "r_s" in result)
     print(json.dumps({"ratio": round(ratio, 2), "seed": options.seed, "sizes": sizes}))
 
 

@@ -1,5 +1,6 @@
 """Argument types and progress display that several commands share."""
 
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -30,6 +31,19 @@ def name_values(
         if pairs.setdefault(name, value) != value:
             raise click.BadParameter(f"'{name}' is given twice.")
     return pairs
+
+
+def conditions(
+    _ctx: click.Context, param: click.Parameter, texts: tuple[str, ...]
+) -> dict[str, list[str]]:
+    """Option callback: the values given for each name. A value may hold commas."""
+    values: dict[str, list[str]] = {}
+    for text in (part for given in texts for part in re.split(",(?=[^,=]+=)", given)):
+        name, equals, value = map(str.strip, text.partition("="))
+        if not name or not equals:
+            raise click.BadParameter(f"write '{text}' as {param.metavar}")
+        values.setdefault(name, []).append(value)
+    return values
 
 
 @contextmanager

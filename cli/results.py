@@ -1,11 +1,12 @@
 """Commands that get data and results out of a study."""
 
 from pathlib import Path
+from typing import Any
 
 import click
 
 from .. import experiment
-from .options import FOLDER, PATH, name_values, progress_bar
+from .options import FOLDER, PATH, conditions, name_values, progress_bar
 
 WHOSE = click.option(
     "--simulated/--people",
@@ -16,7 +17,7 @@ WHOSE = click.option(
 
 @click.command()
 @FOLDER
-@click.option("--out", type=PATH, required=True, help="A .csv file, or an archive's folder or zip.")
+@click.option("--out", type=PATH, required=True, help="A .csv or .xlsx file, or an archive.")
 @click.option("--archive", is_flag=True, help="A Psych-DS data set with stimuli and design.")
 @click.option("--participants", is_flag=True, help="A row a person, with the questionnaire.")
 @click.option("--payments", is_flag=True, help="The payment list, with recruiter ids.")
@@ -54,21 +55,30 @@ def export(
     help="A table's column names, such as participant=subj,rt_ms=RT.",
 )
 @click.option(
+    "--where",
+    multiple=True,
+    callback=conditions,
+    metavar="COLUMN=VALUE",
+    help="Only a table's rows with this value, or with any (*). May be repeated.",
+)
+@click.option(
+    "--time-unit",
+    type=click.Choice(["ms", "s"], case_sensitive=False),
+    default="ms",
+    help="The unit of a table's times.",
+)
+@click.option(
     "--rules",
     multiple=True,
     callback=name_values,
     metavar="RULE=VALUE,...",
-    help="Exclusions for a table or archive, such as min_rt_ms=200,outliers=trim.",
+    help="Exclusions for a table or archive, such as min_rt_ms=300,outliers=trim.",
 )
 @WHOSE
-def report(
-    source: Path, out: Path, columns: dict[str, str], rules: dict[str, str], simulated: bool | None
-) -> None:
+def report(source: Path, out: Path, **options: Any) -> None:
     """Analyse a study, an archive or any lab's trial table."""
     with progress_bar("Analysing") as progress:
-        page = experiment.report(
-            source, out, columns=columns, rules=rules, simulated=simulated, progress=progress
-        )
+        page = experiment.report(source, out, progress=progress, **options)
     click.echo(f"Wrote {page}")
 
 

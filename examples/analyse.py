@@ -17,15 +17,21 @@ def main(path: Path) -> None:
     if "simulated" in dataset.trials and dataset.trials["simulated"].any():
         print("SIMULATED participants: these are not results about people.")
 
-    rules = analysis.ExclusionRules(min_rt_ms=200, drop_wrong_times=True)
-    screened = analysis.apply_exclusions(dataset.trials, rules)
+    screened = analysis.apply_exclusions(dataset.trials)
     trials = screened.trials
     show("Exclusions", screened.flow)
+
+    if "success" in trials:
+        model = analysis.success_model(trials)
+        print(f"\n{model.formula}\n{model.note}\n{model.test}")
+        show("Differences in success", model.contrasts)
 
     model = analysis.time_model(trials)
     print(f"\n{model.formula}\n{model.note}\n{model.test}")
     show("Ratios of times", model.contrasts)
 
+    # The tests of 2007 keep every answer's time.
+    trials = analysis.apply_exclusions(dataset.trials, dataset.rules.as_in_2007()).trials
     show("ANOVA", analysis.anova(trials, "rt_ms"))
     show("Tukey's subsets", analysis.homogeneous_subsets(trials, "rt_ms"))
     show("By participants", analysis.anova_over(trials, "rt_ms", "participant"))

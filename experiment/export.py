@@ -7,12 +7,14 @@ from pathlib import Path
 from ..analysis.columns import TRIAL_COLUMNS
 from ..errors import InputError
 from ..files.output import write_csv
-from .storage.designs import Pool, read_design
+from ..files.workbooks import first_rows, write_workbook
+from .storage.designs import Pool
 from .storage.records import people, runs_with_responses
 from .storage.runs import LABELS
 from .study import StudyLike, open_study
 from .tables import Row, Tables, pool_to_read
 
+WRITERS = {".csv": write_csv, ".xlsx": write_workbook}
 PAYMENT_COLUMNS = (
     "recruiter_id",
     "participant",
@@ -28,7 +30,8 @@ PAYMENT_COLUMNS = (
 def export_trials(study: StudyLike, out: Path | str, *, simulated: bool | None = None) -> Pool:
     """Write a row for each main trial, in constant memory. Returns whose trials they are."""
     study = open_study(study)
-    pool, tables = pool_to_read(study, simulated), Tables(read_design(study.db))
+    pool = pool_to_read(study, simulated)
+    tables = Tables(study, pool)
     rows = (row for pair in runs_with_responses(study.db, pool) for row in tables.trial_rows(*pair))
     _write(Path(out), list(TRIAL_COLUMNS), rows, pool)
     return pool
@@ -39,7 +42,8 @@ def export_participants(
 ) -> Pool:
     """Write a row for each person who consented, with their questionnaire answers."""
     study = open_study(study)
-    pool, tables = pool_to_read(study, simulated), Tables(read_design(study.db))
+    pool = pool_to_read(study, simulated)
+    tables = Tables(study, pool)
     rows = (tables.run_row(*pair) for pair in runs_with_responses(study.db, pool))
     _write(Path(out), tables.run_columns, rows, pool)
     return pool
@@ -65,13 +69,21 @@ def export_payments(study: StudyLike, out: Path | str) -> None:
 
 
 def _write(out: Path, columns: Sequence[str], rows: Iterable[Row], pool: Pool) -> None:
-    if out.suffix.lower() != ".csv":
-        raise InputError(f"{out}: name a .csv file, or ask for an archive.")
+    suffix = out.suffix.lower()
+    if suffix not in WRITERS:
+        raise InputError(f"{out}: name a .csv or .xlsx file, or ask for an archive.")
     if out.is_file():
-        with out.open("rb") as earlier:
-            header, first = earlier.readline(10_000), earlier.readline(10_000)
-        if ",".join(columns[:5]).encode() not in header:
+        header, first = _first_lines(out)
+        if ",".join(columns[:5]) not in header:
             raise InputError(f"{out}: exists, and is not an earlier export of this table.")
-        if pool == "simulated" and first.startswith(LABELS["human"].encode()):
+        if pool == "simulated" and first.startswith(LABELS["human"]):
             raise InputError(f"{out}: holds people's trials, which a simulation may not replace.")
-    write_csv(out, columns, rows)
+    WRITERS[suffix](out, columns, rows)
+
+
+def _first_lines(path: Path) -> list[str]:
+    """A table's header and first row, as CSV has them."""
+    if path.suffix.lower() == ".xlsx":
+        return [*map(",".join, first_rows(path, 2)), "", ""][:2]
+    with path.open(encoding="utf-8", errors="replace") as earlier:
+        return [earlier.readline(10_000), earlier.readline(10_000)]

@@ -11,6 +11,7 @@ from ..analysis.columns import TRIAL_COLUMNS
 from ..analysis.dataset import Dataset, ShownEntity, ShownItem, StudyFacts, is_marked
 from ..analysis.report.build import write_report
 from ..errors import InputError
+from ..files.tables import Where
 from ..progress import Progress
 from .design.frozen import Design
 from .storage.designs import Pool, read_consents, read_design, read_pictures, read_status
@@ -35,7 +36,7 @@ def study_dataset(study: StudyLike, *, simulated: bool | None = None) -> Dataset
 def _parts(study: Study, pool: Pool) -> Iterator[Dataset]:
     """The study's data, some thousands of trials at a time."""
     design = read_design(study.db)
-    tables, facts, pictures = Tables(design), _facts(study, design), read_pictures(study.db)
+    tables, facts, pictures = Tables(study, pool), _facts(study, design), read_pictures(study.db)
     stored, first = runs_with_responses(study.db, pool), True
     while True:
         runs: list[Row] = []
@@ -59,23 +60,27 @@ def report(
     out: Path | str,
     *,
     columns: Mapping[str, str] | None = None,
+    where: Where | None = None,
+    time_unit: str = "ms",
     rules: Mapping[str, object] | None = None,
     simulated: bool | None = None,
     progress: Progress | None = None,
 ) -> Path:
     """Write the report of a study folder, an archive or any lab's table. Returns report.html.
 
-    `columns` gives a table's names for ours. `rules` replaces some of the exclusion rules of an
-    archive, or of the defaults for a table.
+    `columns`, `where` and `time_unit` say how to read a table: see `read_dataset`. `rules` replaces
+    some of the exclusion rules of an archive, or of the defaults for a table.
     """
     if isinstance(source, Study) or is_study(Path(source)):
         if columns:
             raise InputError("A study's own columns need no renaming: leave out --columns.")
+        if where or time_unit != "ms":
+            raise InputError("--where and --time-unit are for a table, not for a study.")
         if rules:
             raise InputError("A study's exclusion rules are in study.toml: leave out --rules.")
         dataset = study_dataset(source, simulated=simulated)
     else:
-        dataset = read_dataset(Path(source), columns)
+        dataset = read_dataset(Path(source), columns, where=where, time_unit=time_unit)
         if simulated is not None and simulated != is_marked(dataset.trials, "simulated"):
             whose = "not marked as simulated" if simulated else "simulated, not people's"
             raise InputError(f"{source}: its trials are {whose}.")
@@ -114,7 +119,7 @@ def _facts(study: Study, design: Design) -> StudyFacts:
             entities=[ShownEntity(id=cell.entity, **vars(cell)) for cell in layout.cells],
             phrases=by_system,
         )
-    rules = study.settings.exclusions
+    rules = study.exclusions
     return StudyFacts(
         name=design.name,
         design_hash=status.design_hash or "",

@@ -5,12 +5,13 @@ from functools import cached_property
 from pathlib import Path
 from typing import Self, TypeAlias
 
+from ..analysis.rules import ExclusionRules
 from ..errors import InputError
 from ..files.output import output_file
 from ..files.text import read_text
 from .settings import Settings
 from .storage.database import Database
-from .storage.designs import begin_study
+from .storage.designs import begin_study, read_design, read_status
 from .studyfile import read_settings
 from .translation import TEXT_NAMES
 
@@ -64,6 +65,15 @@ class Study:
         db = Database(self.settings.server.database_url or self.folder / DATABASE_FILE)
         begin_study(db)
         return db
+
+    @property
+    def exclusions(self) -> ExclusionRules:
+        """The rules in force. After launch, one that the study file does not state stays as it was
+        frozen, whatever its default has become since."""
+        stated = self.settings.exclusions
+        if not read_status(self.db).launched:
+            return stated
+        return read_design(self.db).exclusions.amended(stated.model_dump(exclude_unset=True))
 
     def texts(self) -> dict[str, str]:
         """Consent, instructions and debrief, as Markdown."""

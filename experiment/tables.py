@@ -6,9 +6,9 @@ from typing import Any
 
 from ..analysis.columns import RUN_COLUMNS, TRIAL_COLUMNS
 from ..errors import InputError
-from .design.frozen import Design, Stimulus
-from .storage.designs import Pool
-from .storage.records import has_runs
+from .design.frozen import Stimulus
+from .storage.designs import Pool, read_design
+from .storage.records import has_runs, standings_without_exclusions
 from .storage.runs import Run
 from .study import Study
 
@@ -33,10 +33,11 @@ def pool_to_read(study: Study, simulated: bool | None) -> Pool:
 
 
 class Tables:
-    """Turns the stored runs of one design into rows."""
+    """Turns the stored runs of one pool into rows."""
 
-    def __init__(self, design: Design) -> None:
-        self._design = design
+    def __init__(self, study: Study, pool: Pool) -> None:
+        self._design = design = read_design(study.db)
+        self._would_be = standings_without_exclusions(study.db, pool)
         self._fixed = [self._of_stimulus(one) for one in design.stimuli]
         self.run_columns = [
             *RUN_COLUMNS,
@@ -54,6 +55,7 @@ class Tables:
         stimuli = self._design.stimuli
         catches = [one["outcome"] == "correct" for one in responses if one["phase"] == "catch"]
         shared = _of_run(run) | {"catch_accuracy": sum(catches) / len(catches) if catches else None}
+        shared["would_be"] = self._would_be.get(run.id)
         main = [trial for trial, index in enumerate(run.plan) if stimuli[index].phase == "main"]
         positions = {trial: position for position, trial in enumerate(main, 1)}
         for response in responses:
@@ -61,7 +63,8 @@ class Tables:
                 fixed, choice = self._fixed[run.plan[response["trial"]]], response["choice"]
                 row = {**response, **fixed, **shared, "position": position}
                 row["chosen"] = None if choice is None else fixed["entities"][choice]
-                row["correct"] = None if choice is None else int(row["outcome"] == "correct")
+                row["success"] = int(row["outcome"] == "correct")
+                row["correct"] = None if choice is None else row["success"]
                 yield _in_trial_order(row)
 
     def _of_stimulus(self, stimulus: Stimulus) -> dict[str, Any]:

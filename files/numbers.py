@@ -30,6 +30,9 @@ def parse_numbers(column: pd.Series, source: object, *, decimal_point: bool) -> 
     `decimal_point` says that the kind of file already settles "1.234".
     """
     codes, distinct = pd.factorize(column.to_numpy())
+    if any(cell.startswith("[") for cell in distinct):  # PsychoPy writes a click's time as a list
+        column = column.str.replace(r"^\[([^, ]*)\]$", r"\1", regex=True)
+        codes, distinct = pd.factorize(column.to_numpy())
     cells = [cell for cell in distinct if cell.casefold() not in MISSING]
 
     def refuse(bad: list[str], problem: str) -> InputError:

@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 
 from ..errors import MOST_PROBLEMS_SHOWN, InputError, suggest
-from .numbers import parse_numbers
+from .numbers import MISSING, parse_numbers
 from .output import unescape_cell
 from .sheets import BrokenRow, Sheet, sheets_of
 from .text import MEGABYTE, read_bytes
@@ -22,6 +22,14 @@ MOST_ROWS = 5_000_000
 MOST_COLUMNS = 2_000
 MOST_TITLE_ROWS = 30
 CELLS_AT_ONCE = 200_000
+ANY_VALUE = "*"
+GORILLAS_LAST_ROW = "END OF FILE"
+
+Where = Mapping[str, str | Sequence[str]]
+
+
+class MissingColumn(InputError):
+    """The header lacks a column that is needed."""
 
 
 class Header(NamedTuple):
@@ -42,16 +50,20 @@ def read_table(
     *,
     numbers: Collection[str] = (),
     others: bool = True,
+    where: Where | None = None,
     content: bytes | None = None,
 ) -> pd.DataFrame:
     """Read stripped text cells ("" when empty), indexed by the row number that a spreadsheet shows.
 
     Columns named in `required` and `optional` take that spelling. The rest keep their own, or are
     skipped without `others`. Those in `numbers` become floats. Given its `content`, the file is
-    not opened, and `path` only names it.
+    not opened, and `path` only names it. With `where`, only rows are kept in which each of its
+    columns holds one of the values given; "*" stands for any value.
     """
     data = read_bytes(path, MOST_BYTES) if content is None else content
     known = {column_key(name): name for name in (*optional, *required)}
+    wanted = {known.setdefault(column_key(n), n): values for n, values in (where or {}).items()}
+    required = dict.fromkeys([*required, *wanted])
     header = _find_header(sheets_of(data, path), path, required, known)
     kept = {
         name: at
@@ -60,6 +72,8 @@ def read_table(
     }
     _check_names(header, path, required, kept)
     table = _collect(_body(header, path), kept)
+    for name, values in wanted.items():
+        table = table[_matching(table[name], [values] if isinstance(values, str) else values, path)]
     problems = []
     for name in (name for name in kept if name in numbers):
         try:
@@ -69,6 +83,28 @@ def read_table(
     if problems:
         raise InputError(*problems)
     return table
+
+
+def _matching(cells: pd.Series, values: Sequence[str], path: Path) -> pd.Series:
+    """Letter case does not matter, and 1 is 1.0."""
+
+    def key(cell: str) -> str:
+        return _clean(cell).casefold().removesuffix(".0")
+
+    held, chosen = cells.unique().tolist(), []
+    for value in values:
+        if value == ANY_VALUE:
+            found = [cell for cell in held if key(cell) not in MISSING]
+        else:
+            found = [cell for cell in held if key(cell) == key(value)]
+        if not found:
+            raise InputError(
+                f"{path}, column '{cells.name}': no row is left with {value!r}."
+                f"{suggest(value, held[:1000])} "
+                f"It holds {', '.join(repr(cell[:40]) for cell in held[:12]) or 'nothing'}."
+            )
+        chosen += found
+    return cells.isin(chosen)
 
 
 def _find_header(
@@ -120,13 +156,9 @@ def _check_names(
     if problems:
         found = ", ".join(repr(name[:40]) for name in header.names[:40] if name)
         problems[-1] += f" The row holds {found}."
-    problems += [
-        f"{place}: two columns are called '{name}'."
-        for name in kept
-        if header.names.count(name) > 1
-    ]
-    if problems:
-        raise InputError(*problems)
+        raise MissingColumn(*problems)
+    if twice := [name for name in kept if header.names.count(name) > 1]:
+        raise InputError(*(f"{place}: two columns are called '{name}'." for name in twice))
 
 
 def _body(header: Header, path: Path) -> Iterator[tuple[int, list[str]]]:
@@ -141,7 +173,7 @@ def _body(header: Header, path: Path) -> Iterator[tuple[int, list[str]]]:
             if number > MOST_ROWS:
                 raise InputError(f"{path}: more than {MOST_ROWS:,} rows.")
             # Files that were pasted together repeat the header.
-            if not any(map(str.strip, row)) or row == heading:
+            if not any(map(str.strip, row)) or row == heading or row[0] == GORILLAS_LAST_ROW:
                 continue
             if len(row) == width:
                 yield number, row

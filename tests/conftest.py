@@ -23,3 +23,22 @@ def shared_data():
 @pytest.fixture(scope="session")
 def tuna_path(shared_data):
     return shared_data / "tuna"
+
+
+@pytest.fixture(scope="session")
+def cases(shared_data):
+    """Simulated trial tables that once misled the report, with lmerTest's values in a README."""
+    return shared_data.parent / "cases"
+
+
+@pytest.fixture
+def unsaved_figures(monkeypatch):
+    """Figures are laid out but not saved, to save time."""
+    monkeypatch.setattr("matplotlib.figure.Figure.savefig", lambda _, path, **__: path.touch())
+
+
+@pytest.fixture
+def quick_report(tmp_path, unsaved_figures):
+    from refexp.analysis import write_report
+
+    return lambda dataset, **options: write_report(dataset, tmp_path / "report", **options)

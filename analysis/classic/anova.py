@@ -1,21 +1,27 @@
-"""Analysis of variance with independent observations, computed from cell means."""
+"""Analysis of variance with independent observations."""
 
 import numpy as np
 import pandas as pd
-from scipy.special import fdtrc
+from scipy import stats
 
-from .groups import cell_moments, compared_groups, error_term, observed, require_levels
+from .groups import (
+    NOISE,
+    cell_moments,
+    compared_groups,
+    error_term,
+    observed,
+    require_levels,
+    samples,
+)
 from .studentized import Floats
 
 
 def anova(data: pd.DataFrame, measure: str, by: str = "system") -> pd.DataFrame:
     """One-way ANOVA, as R's `aov`: one row of measure, term, df1, df2, f, p and effect sizes."""
     cells = compared_groups(data, measure, by)
-    grand_mean = np.average(cells["mean"], weights=cells["n"])
-    between = float((cells["n"] * (cells["mean"] - grand_mean) ** 2).sum())
-    return pd.DataFrame(
-        [f_test(measure, by, (between, len(cells) - 1), error_term(cells, measure))]
-    )
+    _, df2 = error_term(cells, measure)
+    f, p = stats.f_oneway(*samples(observed(data, measure, by), measure, by))
+    return pd.DataFrame([_row(measure, by, len(cells) - 1, df2, f, p)])
 
 
 def two_way_anova(
@@ -51,15 +57,13 @@ def f_test(
     """A row of an ANOVA table, from (sum of squares, df) of an effect and of its error."""
     (ss, df1), (error_ss, df2) = effect, error
     f = ss / df1 / (error_ss / df2) if df1 else np.nan
-    return {
-        "measure": measure,
-        "term": term,
-        "df1": df1,
-        "df2": df2,
-        "f": f,
-        "p": fdtrc(df1, df2, f),
-        "partial_eta2": f * df1 / (f * df1 + df2),
-    }
+    return _row(measure, term, df1, df2, f, float(stats.f.sf(f, df1, df2)))
+
+
+def _row(measure: str, term: str, df1: int, df2: int, f: float, p: float) -> dict[str, str | float]:
+    f, p = (0.0, 1.0) if f < NOISE else (f, p)  # rounding can make a zero negative
+    test = {"measure": measure, "term": term, "df1": df1, "df2": df2, "f": f, "p": p}
+    return test | {"partial_eta2": f * df1 / (f * df1 + df2)}
 
 
 def _beyond(columns: Floats, others: Floats) -> Floats:

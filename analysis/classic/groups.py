@@ -1,12 +1,12 @@
-"""Groups of observations: their descriptives, and when they cannot be compared."""
+"""Groups of observations, and when they cannot be compared."""
 
 import numpy as np
 import pandas as pd
-from scipy.special import ndtri, stdtrit
 
 from ...errors import InputError
 
 ALPHA = 0.05
+NOISE = 1e-10  # relative to the data, anything smaller is rounding error
 
 
 class NotEstimable(InputError):
@@ -23,6 +23,11 @@ def compared_groups(data: pd.DataFrame, measure: str, by: str) -> pd.DataFrame:
     rows = observed(data, measure, by)
     require_levels(rows, measure, by)
     return cell_moments(rows, measure, by)
+
+
+def samples(rows: pd.DataFrame, measure: str, by: str) -> list[np.ndarray]:
+    """Each group's values, as SciPy's tests take them."""
+    return [values.to_numpy() for _, values in rows.groupby(by, observed=True)[measure]]
 
 
 def require_levels(rows: pd.DataFrame, measure: str, *factors: str) -> None:
@@ -45,23 +50,3 @@ def error_term(cells: pd.DataFrame, measure: str) -> tuple[float, int]:
     if ss <= 1e-24 * (cells["n"] * cells["mean"] ** 2).sum():
         raise NotEstimable(f"{measure} does not vary within any group.")
     return ss, df
-
-
-def describe(data: pd.DataFrame, measure: str, by: str = "system") -> pd.DataFrame:
-    """Per group: measure, `by`, n, mean, sd, median, and the mean's 95% t interval (low, high)."""
-    values = observed(data, measure, by).groupby(by, observed=True)[measure]
-    table = values.agg(n="size", mean="mean", sd="std", median="median").reset_index()
-    margin = stdtrit(table["n"] - 1, 1 - ALPHA / 2) * table["sd"] / np.sqrt(table["n"])
-    table.insert(0, "measure", measure)
-    return table.assign(low=table["mean"] - margin, high=table["mean"] + margin)
-
-
-def proportions(data: pd.DataFrame, measure: str, by: str = "system") -> pd.DataFrame:
-    """As `describe`, for a column of 0 and 1: the interval is Wilson's, which holds at 100%."""
-    table = describe(data, measure, by)
-    share, pull = table["mean"], ndtri(1 - ALPHA / 2) ** 2 / table["n"]
-    centre, margin = share + pull / 2, np.sqrt(pull * share * (1 - share) + pull**2 / 4)
-    return table.assign(
-        low=((centre - margin) / (1 + pull)).clip(0, share),
-        high=((centre + margin) / (1 + pull)).clip(share, 1),
-    )

@@ -2,45 +2,39 @@
 
 import numpy as np
 import pandas as pd
-from scipy.special import chdtrc, ndtr
+from scipy import stats
+from statsmodels.stats.multitest import multipletests
 
-from .groups import NotEstimable, compared_groups, observed
-from .studentized import Floats
+from .groups import NOISE, NotEstimable, cell_moments, observed, require_levels, samples
 
 
 def kruskal(data: pd.DataFrame, measure: str, by: str = "system") -> pd.DataFrame:
     """Kruskal-Wallis corrected for ties, as R's `kruskal.test`: one row of measure, h, df, p."""
-    ranks = _standard_ranks(data, measure, by)
-    h, df = float((ranks["n"] * ranks["mean"] ** 2).sum()), len(ranks) - 1
-    return pd.DataFrame([{"measure": measure, "h": h, "df": df, "p": chdtrc(df, h)}])
+    groups = samples(_varying(data, measure, by), measure, by)
+    h, p = stats.kruskal(*groups)
+    h, p = (h, p) if h > NOISE else (0.0, 1.0)  # rounding can make a zero negative
+    return pd.DataFrame([{"measure": measure, "h": h, "df": len(groups) - 1, "p": p}])
 
 
 def dunn(data: pd.DataFrame, measure: str, by: str = "system") -> pd.DataFrame:
     """Dunn's test corrected for ties: measure, a, b, z (a - b), p (Holm's) and p_unadjusted."""
-    ranks = _standard_ranks(data, measure, by)
-    means, sizes = ranks["mean"].to_numpy(), ranks["n"].to_numpy()
-    b, a = np.triu_indices(len(ranks), 1)
+    rows = _varying(data, measure, by)
+    ranks = rows[measure].rank()
+    # Dividing by the mid-ranks' own SD is the correction for ties.
+    cells = cell_moments(rows.assign(**{measure: ranks / ranks.std()}), measure, by)
+    means, sizes, names = cells["mean"].to_numpy(), cells["n"].to_numpy(), cells.index.to_numpy()
+    b, a = np.triu_indices(len(cells), 1)
     z = (means[a] - means[b]) / np.sqrt(1 / sizes[a] + 1 / sizes[b])
-    p = 2 * ndtr(-np.abs(z))
-    names = ranks.index.to_numpy()
+    p = 2 * stats.norm.sf(np.abs(z))
+    holm = multipletests(p, method="holm")[1]
     return pd.DataFrame(
-        {"measure": measure, "a": names[a], "b": names[b], "z": z, "p": holm(p), "p_unadjusted": p}
+        {"measure": measure, "a": names[a], "b": names[b], "z": z, "p": holm, "p_unadjusted": p}
     )
 
 
-def holm(p: Floats) -> Floats:
-    """Holm's step-down adjustment, as R's `p.adjust`."""
-    order = np.argsort(p)
-    adjusted = np.empty(len(p))
-    adjusted[order] = np.maximum.accumulate(p[order] * np.arange(len(p), 0, -1))
-    return np.minimum(adjusted, 1)
-
-
-def _standard_ranks(data: pd.DataFrame, measure: str, by: str) -> pd.DataFrame:
-    # Dividing by the mid-ranks' own SD is the correction for ties.
+def _varying(data: pd.DataFrame, measure: str, by: str) -> pd.DataFrame:
     rows = observed(data, measure, by)
-    ranks = rows[measure].rank()
-    if ranks.nunique() == 1:
+    if rows[measure].nunique() == 1:
         raise NotEstimable(f"every value of {measure} is the same.")
-    rows[measure] = (ranks - ranks.mean()) / ranks.std()
-    return compared_groups(rows, measure, by)
+    require_levels(rows, measure, by)
+    return rows

@@ -5,7 +5,7 @@ import pandas as pd
 from scipy.special import fdtrc
 
 from .anova import anova, f_test
-from .groups import NotEstimable, cell_moments, observed, require_levels
+from .groups import NOISE, NotEstimable, cell_moments, observed, require_levels
 
 
 def anova_over(data: pd.DataFrame, measure: str, unit: str, by: str = "system") -> pd.DataFrame:
@@ -33,7 +33,7 @@ def anova_over(data: pd.DataFrame, measure: str, unit: str, by: str = "system") 
         raise NotEstimable(f"some values of {by} share no {unit} with the others.")
     ss, total = float(effects @ totals), float((centred**2).sum())
     df2 = int(filled.sum() - len(means) - df1)
-    if df2 < 1 or total - ss <= 1e-12 * total:
+    if df2 < 1 or total - ss <= 1e-12 * total + NOISE**2 * np.nansum(means**2):
         raise NotEstimable(f"the means of {measure} by {unit} leave no variation to test against.")
     test = f_test(measure, term, (ss, int(df1)), (total - ss, df2))
     covariance = np.cov(centred.T)

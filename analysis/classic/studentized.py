@@ -10,17 +10,19 @@ from functools import cache
 import numpy as np
 from numpy.polynomial import Chebyshev
 from numpy.typing import ArrayLike, NDArray
-from scipy.special import ndtr, stdtrit
+from scipy.special import ndtr, stdtr, stdtrit
 
 Floats = NDArray[np.float64]
 
 WIDEST_RANGE = 50.0  # a wider one has a probability below 1e-270
-SMALLEST_DF = 0.5  # fewer, as Satterthwaite's can be on a handful of trials, give NaN
+SMALLEST_DF = 0.5  # with over two groups, fewer count as this: no q that occurs is significant
 LARGEST_DF = 1e12  # stands in for infinity
 
 
 def studentized_range_sf(q: ArrayLike, groups: int, df: ArrayLike) -> Floats:
     """P(Q > q), as R's `ptukey(q, groups, df, lower.tail = FALSE)`. `df` may be infinite."""
+    if groups == 2:
+        return 2 * stdtr(np.asarray(df, float), -np.asarray(q, float) / np.sqrt(2))
     q = np.clip(np.asarray(q, float), 0, 1e100)[..., None]
     df = _usable(df)[..., None]
     spread = 1 / np.sqrt(2 * df)
@@ -40,6 +42,8 @@ def studentized_range_sf(q: ArrayLike, groups: int, df: ArrayLike) -> Floats:
 
 def studentized_range_critical(alpha: float, groups: int, df: ArrayLike) -> Floats:
     """The q that is exceeded with probability `alpha`, as R's `qtukey(1 - alpha, groups, df)`."""
+    if groups == 2:
+        return -np.sqrt(2) * stdtrit(np.asarray(df, float), alpha / 2)
     df = _usable(df)
     # Newton's method on log p against log q, from Bonferroni's bound.
     q = -np.sqrt(2) * stdtrit(df, alpha / (groups * (groups - 1)))
@@ -53,8 +57,7 @@ def studentized_range_critical(alpha: float, groups: int, df: ArrayLike) -> Floa
 
 
 def _usable(df: ArrayLike) -> Floats:
-    df = np.asarray(df, float)
-    return np.where(df >= SMALLEST_DF, np.minimum(df, LARGEST_DF), np.nan)
+    return np.clip(np.asarray(df, float), SMALLEST_DF, LARGEST_DF)
 
 
 @cache

@@ -50,21 +50,28 @@ def homogeneous_subsets(
 def subset_letters(order: Sequence[str], pairs: pd.DataFrame) -> list[str]:
     """The letters of each group in `order`, given any pairwise test with the columns a, b and p.
 
-    A letter is a largest set of groups of which no two differ. "A" holds the first group.
+    A letter is a set of groups of which no two differ, and to which no other could be added. Any
+    two that do not differ share one. "A" holds the first group.
     """
     place = {name: at for at, name in enumerate(order)}
-    subsets = {frozenset(place.values())}
+    alike = np.ones((len(order), len(order)), bool)
     for a, b in pairs.loc[pairs["p"] < ALPHA, ["a", "b"]].to_numpy():
-        pair = {place[a], place[b]}
-        broken = {subset for subset in subsets if pair <= subset}
-        subsets -= broken
-        parts = {subset - {member} for subset in broken for member in pair}
-        subsets |= {part for part in parts if not any(part <= kept for kept in subsets)}
-    ranked = sorted(subsets, key=sorted)
-    return [
-        "".join(_letter(number) for number, subset in enumerate(ranked) if at in subset)
-        for at in range(len(order))
-    ]
+        alike[place[a], place[b]] = alike[place[b], place[a]] = False
+    # Listing every such set could take exponential time, so only enough are made to cover all.
+    uncovered, subsets = alike.copy(), []
+    while uncovered.any():
+        first, second = np.argwhere(uncovered)[0]
+        members = alike[first] & alike[second]
+        for at in range(len(order)):
+            if members[at]:
+                members &= alike[at]
+        uncovered[np.ix_(members, members)] = False
+        subsets.append(np.flatnonzero(members).tolist())
+    letters = [""] * len(order)
+    for number, subset in enumerate(sorted(subsets)):
+        for at in subset:
+            letters[at] += _letter(number)
+    return letters
 
 
 def _letter(number: int) -> str:

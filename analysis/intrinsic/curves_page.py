@@ -200,7 +200,8 @@ def _effects(anova: pd.DataFrame) -> list[Finding]:
         term = "the training set's size" if test["term"] == "size" else f"the {test['term']}"
         corrected = f"; corrected for sphericity, {p_clause(test['gg_p'])}"
         evidence = f_clause(test) + (corrected if test["gg_epsilon"] < 0.999 else "")
-        findings.append(Finding(f"Dice {verdict} on {term}.", f"{evidence}."))
+        # The paper's test is over items, which in TUNA share a few scenes.
+        findings.append(Finding(f"On these scenes, Dice {verdict} on {term}.", f"{evidence}."))
     return findings
 
 

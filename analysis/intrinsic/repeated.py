@@ -4,17 +4,17 @@ from collections.abc import Iterator, Sequence
 from functools import reduce
 from itertools import combinations
 from math import prod
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
-from scipy.special import fdtrc, stdtr
+from scipy import stats
+from scipy.special import fdtrc
 
 from ..classic.anova import f_test
-from ..classic.groups import NotEstimable, observed, require_levels
+from ..classic.groups import NOISE, NotEstimable, observed, require_levels
 from ..classic.studentized import Floats
-
-NOISE = 1e-10  # relative to the data, anything smaller is rounding error
 
 
 def mixed_anova(
@@ -99,6 +99,8 @@ def paired_test(first: ArrayLike, second: ArrayLike) -> dict[str, float]:
     mean, df = differences.mean(), len(differences) - 1
     if df < 1:
         return {"difference": mean, "t": np.nan, "df": df, "p": np.nan}
-    with np.errstate(divide="ignore"):
-        t = mean / np.sqrt(differences.var(ddof=1) / len(differences)) if mean else 0.0
-    return {"difference": mean, "t": t, "df": df, "p": 2 * stdtr(df, -abs(t))}
+    if np.ptp(differences) < NOISE:  # SciPy has no answer where nothing varies
+        t, p = (np.sign(mean) * np.inf, 0.0) if mean else (0.0, 1.0)
+        return {"difference": mean, "t": t, "df": df, "p": p}
+    test: Any = stats.ttest_1samp(differences, 0)
+    return {"difference": mean, "t": test.statistic, "df": df, "p": test.pvalue}

@@ -3,13 +3,16 @@
 import pandas as pd
 
 SCORES = ["dice", "masi", "exact", "unique", "minimal", "minimal_without_type"]
+COUNTED = ["dice", "unique", "minimal"]  # an item can lack references, attributes or a shortest set
 
 
 def system_means(scores: pd.DataFrame) -> pd.DataFrame:
-    """A row per system, the best Dice first: items, and the mean of each score."""
+    """A row per system, the best Dice first: items, the mean of each score, and how many items
+    that mean rests on: dice_items, unique_items and minimal_items."""
     values = scores[SCORES].astype(float).groupby(scores["system"], sort=False)
     table = values.mean()
     table.insert(0, "items", values.size())
+    table = table.join(values.count()[COUNTED].add_suffix("_items"))
     return table.sort_values("dice", ascending=False, kind="stable").reset_index()
 
 

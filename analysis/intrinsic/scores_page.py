@@ -6,28 +6,25 @@ from functools import partial
 
 import pandas as pd
 
-from ..classic.anova import anova, two_way_anova
 from ..classic.correlation import correlations
-from ..classic.groups import ALPHA, NotEstimable, describe
-from ..classic.tukey import homogeneous_subsets, tukey
 from ..publish.charts import rows_height
+from ..publish.descriptive import FEWEST_TO_HEADLINE, over_systems
 from ..publish.figures import Plot
 from ..publish.numbers import (
     Words,
     bounded,
     count,
     decimals,
-    f_clause,
     listing,
-    p_clause,
     p_value,
     percent,
     text,
     whole,
 )
 from ..publish.page import Block, Finding, Note, Page, Section
-from ..publish.tables import TERM_COLUMNS, Table
+from ..publish.tables import Table, partial_counts
 from . import plots
+from .comparisons import over_items, over_scenes
 from .scores import dice_by_domain, system_means
 from .wording import mark, provenance
 
@@ -104,6 +101,7 @@ class _Report:
 
     def overview(self) -> list[Block]:
         shown = SYSTEM | {
+            "items": ("Items", whole),
             "dice": ("Dice", bounded),
             "unseen_scene_dice": ("Dice, unseen scenes", bounded),
             "masi": ("MASI", bounded),
@@ -116,7 +114,7 @@ class _Report:
             "The analyses are those of Belz and Gatt (2007), called the paper below. Dice and MASI "
             "measure overlap with a reference, from 0 to 1. A unique description fits the target "
             "alone, and a minimal one is also as short as possible.",
-            Table("systems", caption, self.systems, shown),
+            Table("systems", caption, self.systems, partial_counts(shown, self.systems)),
         ]
         if len(phrases := self.systems.loc[self.systems["unique"].isna(), "system"]):
             blocks.append(
@@ -135,7 +133,9 @@ class _Report:
         if not (rest := dice.drop(apart, errors="ignore")).empty:
             best = listing(rest.index[rest > rest.max() - 1e-12])
             feat = "came closest to the references, with" if len(rest) > 1 else "scored"
-            aside = f"This leaves aside {listing(apart)}." if apart and len(rest) > 1 else ""
+            scored = self.ranked.set_index("system")["dice_items"][rest.index[0]]
+            aside = f"That is the mean over {whole(scored)} items."
+            aside += f" This leaves aside {listing(apart)}." if apart and len(rest) > 1 else ""
             self.findings.append(Finding(f"{best} {feat} Dice {bounded(rest.max())}.", aside))
         self.findings += [
             Finding(f"{name} scored Dice {bounded(dice[name])}, with information that others lack.")
@@ -149,40 +149,11 @@ class _Report:
         caption = "Dice with the references, overall and by domain (the paper's Table 4)."
         if not scored.borrowed.empty:
             caption += " A dash marks where a system only repeats its sibling. That counts overall."
-        blocks: list[Block] = [_dice_table("dice", caption, scored.scores, scored.borrowed)]
-        means = self.ranked[["system"]].merge(describe(scored.overall, "dice"))
-        try:
-            blocks += self._anova()
-            subsets = homogeneous_subsets(scored.overall, "dice", descending=True)
-            means = subsets[["system", "letters"]].merge(means)
-            blocks += _tukey_tables(subsets, tukey(scored.overall, "dice"))
-        except NotEstimable as reason:
-            blocks.append(Note(f"The systems cannot be compared: {reason}"))
-        caption = "Mean Dice, with 95% intervals over items."
-        if "letters" in means:
-            caption += " Systems that share no letter differ by Tukey's test."
-        draw = partial(plots.dice_means, means=means)
-        return [Plot("dice", caption, draw, rows_height(len(means))), *blocks]
-
-    def _anova(self) -> list[Block]:
-        rows = self.scored.scores.dropna(subset="dice")
-        crossed = rows["domain"].nunique() > 1
-        table = two_way_anova(rows, "dice") if crossed else anova(rows, "dice")
-        test = table.iloc[0]
-        if pd.notna(test["p"]):
-            verdict = "differ" if test["p"] < ALPHA else "were not found to differ"
-            self.findings.append(Finding(f"The systems {verdict} in Dice.", f"{f_clause(test)}."))
-        caption = (
-            "System × domain ANOVA of Dice (Type III). An empty cell costs the interaction a df."
-            if crossed
-            else "ANOVA of Dice. With one domain, system is the only factor."
-        )
-        return [
-            Table("anova", caption, table, TERM_COLUMNS),
-            "As in the paper, these tests treat every description as an independent observation. "
-            "They ignore that all systems describe the same items, and that items can share a "
-            "scene or a speaker, so they say little about other scenes.",
-        ]
+        blocks, found = over_scenes(scored.overall, scored.copying)
+        if len(self.rivals) > 1:
+            self.findings.append(found)
+        table = _dice_table("dice", caption, scored.scores, scored.borrowed)
+        return [table, *blocks, *over_items(scored.scores, scored.overall)]
 
     def sharing(self) -> list[Block]:
         scored, overlap = self.scored, self.scored.overlap
@@ -240,12 +211,20 @@ class _Report:
         else:
             self.findings.append(Finding("Every attribute set fits its target and nothing else."))
         shown = SYSTEM | {
+            "items": ("Items", whole),
             "unique": ("Unique", percent),
             **{name: (CORRELATES[name], percent) for name in ("minimal_without_type", "minimal")},
         }
         table = judged.sort_values("minimal_without_type", ascending=False, kind="stable")
         caption = "Unique and minimal descriptions (the paper's Table 3, which seems to omit type)."
-        blocks: list[Block] = [Table("minimality", caption, table[list(shown)], shown)]
+        # The documented columns come first.
+        scores = [name for name in shown if name != "items"]
+        table = table[[*scores, "items", "unique_items", "minimal_items"]]
+        blocks: list[Block] = [Table("minimality", caption, table, partial_counts(shown, table))]
+        if (table["minimal_items"] < table["unique_items"]).any():
+            blocks.append(
+                Note("Minimality is not defined for a description with a relation: see the counts.")
+            )
         if len(self.rivals.dropna(subset="minimal")) < 2:
             return [*blocks, Note("Minimality against Dice needs two systems with both scores.")]
         caption = "Minimality against Dice (the paper's Figure 3)."
@@ -253,11 +232,7 @@ class _Report:
             "minimality", caption, partial(plots.minimality_and_dice, systems=self.rivals), 5.2
         )
         table, test = self._correlations("minimal_without_type", "minimal")
-        if test["p"] < ALPHA:
-            direction = "lower" if test["r"] < 0 else "higher"
-            claim = f"The more often a system is minimal, the {direction} its Dice tends to be."
-            self.findings.append(Finding(claim, _r_clause(test)))
-        return [*blocks, plot, table]
+        return [*blocks, *self._describe("minimality and Dice", test), plot, table]
 
     def development(self) -> list[Block]:
         if self.systems["development_dice"].isna().all():
@@ -267,12 +242,17 @@ class _Report:
         table, test = self._correlations("development_dice")
         if pd.isna(test["r"]):
             return [*blocks, Note("A correlation needs three systems whose scores differ.")]
-        predicts = "predict" if test["p"] < ALPHA and test["r"] > 0 else "were not found to predict"
-        self.findings.append(
-            Finding(f"Development scores {predicts} test scores.", _r_clause(test))
-        )
         draw = partial(plots.development_and_test, systems=self.rivals)
-        return [*blocks, Plot("development", "Development against test Dice.", draw, 5.2), table]
+        plot = Plot("development", "Development against test Dice.", draw, 5.2)
+        return [*blocks, *self._describe("development and test Dice", test), plot, table]
+
+    def _describe(self, what: str, correlation: pd.Series) -> list[str]:
+        if pd.isna(correlation["r"]):
+            return []
+        found = over_systems(what, correlation)
+        if correlation["n"] >= FEWEST_TO_HEADLINE:
+            self.findings.append(found)
+        return [f"{found.claim} {found.evidence}"]
 
     def _correlations(self, *columns: str) -> tuple[Table, pd.Series]:
         """Each column's correlation with Dice over systems, and the first one's row."""
@@ -286,12 +266,8 @@ class _Report:
             "p": ("p", p_value),
         }
         aside = "".join(f" It leaves out {name}." for name in self.scored.copying)
-        caption = f"Pearson's correlation with test Dice, over systems.{aside}"
+        caption = f"Pearson's correlation with test Dice; p takes systems as independent.{aside}"
         return Table("correlations", caption, frame, shown), frame.iloc[0]
-
-
-def _r_clause(test: pd.Series) -> str:
-    return f"r = {bounded(test['r'])}, {p_clause(test['p'])}, over {count(test['n'], 'system')}."
 
 
 def _dice_table(
@@ -301,20 +277,3 @@ def _dice_table(
     for domain in sorted(scores["domain"].unique()):
         shown |= {f"dice_{domain}": (domain, bounded), f"sd_{domain}": ("SD", decimals(2))}
     return Table(name, caption, dice_by_domain(scores, borrowed), shown)
-
-
-def _tukey_tables(subsets: pd.DataFrame, pairs: pd.DataFrame) -> list[Table]:
-    letters = SYSTEM | {"mean": ("Dice", bounded), "letters": ("Subsets", text)}
-    shown = {
-        "a": ("System", text),
-        "b": ("Minus", text),
-        "difference": ("Difference", bounded),
-        "low": ("95% from", bounded),
-        "high": ("to", bounded),
-        "p": ("p", p_value),
-    }
-    caption = "Homogeneous subsets (the paper's Table 5). Systems that share no letter differ."
-    return [
-        Table("subsets", caption, subsets, letters, folded=True),
-        Table("tukey", "Tukey's comparisons of every pair.", pairs, shown, folded=True),
-    ]

@@ -28,6 +28,7 @@ class Design:
     """Each trial's system, and its level of every possible term, all counted from 0."""
 
     systems: list[str]
+    items: pd.Index
     system: Codes
     codes: dict[str, Codes]
 
@@ -37,12 +38,13 @@ class Design:
         system, labels = pd.factorize(trials["system"], sort=True)
         order = sorted(range(len(labels)), key=lambda index: str(labels[index]).casefold())
         system = np.argsort(order)[system]
-        codes = {name: pd.factorize(trials[name], sort=True)[0] for name in INTERCEPTS}
+        item, items = pd.factorize(trials["item"], sort=True)
+        codes = {"participant": pd.factorize(trials["participant"], sort=True)[0], "item": item}
         scene = pd.factorize(trials["scene"], sort=True)[0] if "scene" in trials else -1
         # An item whose scene is not known has a scene to itself.
         codes["scene"] = crossed(np.where(scene < 0, -1 - codes["item"], scene))
         codes |= {f"{name}:system": crossed(codes[name], system) for name in FACTORS}
-        return cls([labels[index] for index in order], system, codes)
+        return cls([labels[index] for index in order], pd.Index(items, dtype=object), system, codes)
 
     @property
     def counts(self) -> NDArray[np.float64]:

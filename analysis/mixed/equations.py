@@ -1,8 +1,8 @@
 """The mixed-model equations, solved by eliminating the effects from the finest to the coarsest.
 
 The trials have covariance V = 1/weights + Z Z', where Z holds each random effect's scale. The order
-is: participant by system, participant, each block's private effects, and last the border (see
-`layout`). Arrays are indexed by block first, then by row, cell or system.
+is: participant by system, participant, each block's private effects, the border (see `layout`), and
+last the systems' own means. Arrays are indexed by block first, then by row, cell or system.
 """
 
 from functools import cached_property
@@ -18,7 +18,7 @@ from .layout import Layout
 (_invert_from_root,) = get_lapack_funcs(["potri"], dtype=np.float64)
 
 
-class _Posterior(NamedTuple):
+class Posterior(NamedTuple):
     """The cell effects' posterior covariance K, and its products with a participant's weights."""
 
     cells: Floats  # K: block x cell x cell
@@ -30,43 +30,89 @@ class _Posterior(NamedTuple):
     all_all: Floats  # block x row x 1
 
 
-class Equations:
-    """`scales` holds each term's standard deviation under each system."""
+class Solution(NamedTuple):
+    coefficients: Floats  # of the fixed effects: coefficient x column
+    fitted: Floats  # each trial's fixed and random effects, summed: trial x column
 
-    def __init__(self, layout: Layout, scales: dict[str, Floats], weights: Floats) -> None:
+
+class Equations:
+    """`scales` holds each term's standard deviation under each system.
+
+    If `restricted`, as for REML, the determinant and its gradient allow for the systems' means
+    being estimated too.
+    """
+
+    def __init__(
+        self, layout: Layout, scales: dict[str, Floats], weights: Floats, restricted: bool = False
+    ) -> None:
         self._layout, self._scales, self._weights = layout, scales, weights
+        self._restricted = restricted
         self.log_determinant = 0.0  # of I + Z' diag(weights) Z
         self._eliminate_participants()
         self._eliminate_private()
         self._eliminate_border()
+        if restricted:
+            self.log_determinant += 2 * np.log(cholesky(self.information).diagonal()).sum()
 
-    def fitted(self, weighted: Floats) -> Floats:
-        """Each trial's summed random effects, given responses that were multiplied by weights."""
+    def estimate(self, weighted: Floats, fixed: Floats | None = None) -> Solution:
+        """The effects, given responses that were multiplied by weights.
+
+        `fixed` (system x coefficient) names the fixed effects to estimate along with the random.
+        """
         layout, weights = self._layout, self._weights[:, None]
         blocks, _, cells = layout.shape
         by_slot = layout.sum_by_slot @ (weighted - weights * self._fit_participants(weighted))
         by_slot = self._passed(by_slot.reshape(blocks, cells, -1), back=True)
-        effects = self._border.T @ by_slot.reshape(blocks * cells, -1)
-        shared = self._border @ cho_solve((self._root, True), effects, check_finite=False)
+        flat = by_slot.reshape(blocks * cells, -1)
+        shared = self._border @ self._solve_border(self._border.T @ flat)
+        coefficients = flat[:0]
+        if fixed is not None:
+            left = self._left_of_systems @ fixed
+            coefficients = np.linalg.solve(fixed.T @ self.information @ fixed, left.T @ flat)
+            shared += left @ coefficients
         of_slot = self._passed(shared.reshape(by_slot.shape)) + self._private[..., None] * by_slot
-        of_cells = of_slot.reshape(blocks * cells, -1)[layout.slot]
-        return of_cells + self._fit_participants(weighted - weights * of_cells)
+        of_cells = of_slot.reshape(blocks * cells, -1).take(layout.slot, axis=0)
+        of_participants = self._fit_participants(weighted - weights * of_cells)
+        return Solution(coefficients.astype(float), of_cells + of_participants)
 
-    def solve(self, columns: Floats) -> Floats:
-        """The inverse of V times `columns`."""
+    def solve(self, columns: Floats, fixed: Floats | None = None) -> Floats:
+        """The inverse of V times `columns`, or times what the `fixed` effects leave of them."""
         weights = self._weights[:, None]
-        return weights * (columns - self.fitted(weights * columns))
+        return weights * (columns - self.estimate(weights * columns, fixed).fitted)
 
-    def determinant_gradient(self) -> dict[str, Floats]:
+    @cached_property
+    def information(self) -> Floats:
+        """The inverse covariance of the systems' means."""
+        return self._on_systems.T @ self._left_of_systems
+
+    @cached_property
+    def _on_systems(self) -> Floats:
+        """The cells' precision times the systems' indicators: slot x system."""
+        return (self._outer @ self._layout.of_system).reshape(-1, len(self._slope))
+
+    @cached_property
+    def _taken_of_systems(self) -> Floats:
+        """The border effects that a system's indicator would be taken for: effect x system."""
+        return self._solve_border(self._border.T @ self._on_systems)
+
+    @cached_property
+    def _left_of_systems(self) -> Floats:
+        """What the border leaves of each system's indicator: slot x system."""
+        indicators = self._layout.of_system.reshape(self._on_systems.shape)
+        return indicators - self._border @ self._taken_of_systems
+
+    def _solve_border(self, columns: Floats) -> Floats:
+        return cho_solve((self._root, True), columns, check_finite=False)
+
+    def determinant_gradient(self, posterior: Posterior) -> dict[str, Floats]:
         """The derivative of `log_determinant` in each of the scales.
 
         For a term with columns Z, that is 2 trace(dZ' V^-1 Z). Each product with V^-1 is what the
         participants' effects leave of it, less what the cells' effects explain.
         """
-        return self._participant_gradient() | self._cell_gradient()
+        return self._participant_gradient(posterior) | self._cell_gradient(posterior)
 
-    def _participant_gradient(self) -> dict[str, Floats]:
-        posterior = self._posterior
+    def _participant_gradient(self, posterior: Posterior) -> dict[str, Floats]:
         pull = self._kept * self._loading * self._row_variance
         cross = posterior.own_all - pull * posterior.all_all
         own = self._kept * (1 - pull * self._loading) - posterior.own_own
@@ -76,8 +122,8 @@ class Equations:
             "participant:system": 2 * self._slope * own.sum((0, 1)),
         }
 
-    def _cell_gradient(self) -> dict[str, Floats]:
-        layout, posterior = self._layout, self._posterior
+    def _cell_gradient(self, posterior: Posterior) -> dict[str, Floats]:
+        layout = self._layout
         by_link = np.empty(len(layout.link_slot))
         shared = (self._outer @ posterior.border).reshape(-1, layout.local_size)
         by_link[~layout.is_private] = shared[layout.border_slot, layout.border_local]
@@ -90,9 +136,9 @@ class Equations:
         np.add.at(by_scale, (layout.link_term, layout.link_system), 2 * by_link)
         return dict(zip(layout.cell_terms, by_scale, strict=True))
 
-    def leverages(self) -> Floats:
+    def leverages(self, posterior: Posterior) -> Floats:
         """The posterior variance of each trial's summed random effects."""
-        layout, posterior = self._layout, self._posterior
+        layout = self._layout
         slope, left = self._slope**2, self._shrink * self._loading
         pull = left * self._row_variance
         by_row_system = slope * self._shrink + left * pull + slope**2 * posterior.own_own
@@ -160,19 +206,24 @@ class Equations:
         self._root = cholesky(precision.reshape(size, size).T, lower=True, overwrite_a=True)
         self.log_determinant += 2 * np.log(self._root.diagonal()).sum()
 
-    @cached_property
-    def _posterior(self) -> _Posterior:
+    def posterior(self) -> Posterior:
+        """Too large to keep, so a caller passes it on to what needs it."""
         layout = self._layout
         lower = _invert_from_root(self._root, lower=True)[0]
         inverse = lower + np.tril(lower, -1).T
         border = _times(self._local, inverse.ravel()[layout.local_pairs])
         cells = _times(self._local, border.mT)
+        if self._restricted:
+            left = self._left_of_systems.reshape(layout.of_system.shape)
+            spread = left @ np.linalg.inv(self.information)
+            cells += spread @ left.mT
+            border -= spread @ self._taken_of_systems[layout.touched].mT
         if self._pass is not None:
             cells = self._pass @ (
                 cells @ self._pass.mT + self._private[..., None] * np.eye(cells.shape[1])
             )
         with_own, with_all = self._own @ (cells * layout.same_system), self._all @ cells
-        return _Posterior(
+        return Posterior(
             cells,
             border,
             with_own,
@@ -189,12 +240,12 @@ class Equations:
         return (self._pass.mT if back else self._pass) @ by_slot
 
     def _fit_participants(self, weighted: Floats) -> Floats:
-        """As `fitted`, if participants' effects were the only ones."""
+        """Each trial's fitted effects, if participants' effects were the only ones."""
         layout, shrink = self._layout, self._shrink[..., None]
         sums = shrink * (layout.sum_by_row_system @ weighted).reshape(*self._shrink.shape, -1)
         intercepts = (self._loading @ sums * self._row_variance)[:, :, None]
         effects = self._slope[:, None] ** 2 * sums + shrink * self._loading[:, None] * intercepts
-        return effects.reshape(-1, weighted.shape[1])[layout.row_system]
+        return effects.reshape(-1, weighted.shape[1]).take(layout.row_system, axis=0)
 
 
 def _times(block_diagonal: csr_array, blocks: Floats) -> Floats:

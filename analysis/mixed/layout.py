@@ -19,11 +19,12 @@ MOST_BLOCK_ENTRIES = 30_000_000
 class Layout:
     """Blocks are padded to one shape. A slot is a cell of a block, counted across all blocks."""
 
-    def __init__(self, design: Design, terms: tuple[str, ...]) -> None:
+    def __init__(self, design: Design, terms: tuple[str, ...], block: Codes | None = None) -> None:
+        """`block` gives each trial's block, where a fuller table shows the lists better."""
         self.system = design.system
         participant, systems = design.codes["participant"], len(design.systems)
-        cell = crossed(design.codes["item:system"], design.codes["scene"])
-        block = _blocks(participant, cell)[participant]
+        cell = _cells(design)
+        block = find_blocks(design) if block is None else crossed(block)
         row, column = _rank_within(block, participant), _rank_within(block, cell)
         blocks, rows, cells = int(block.max()) + 1, int(row.max()) + 1, int(column.max()) + 1
         _limit(blocks * cells * max(rows, cells), MOST_BLOCK_ENTRIES)
@@ -61,13 +62,18 @@ class Layout:
         self.local_size = int(self.border_local.max(initial=0)) + 1
         _limit(blocks * self.local_size**2, MOST_BLOCK_ENTRIES)
         self.local_column = border_block * self.local_size + self.border_local
-        touched = np.full((blocks, self.local_size), self.border_size - 1)
-        touched[border_block, self.border_local] = self.border_effect
-        self.local_pairs = touched[:, :, None] * self.border_size + touched[:, None, :]
+        self.touched = np.full((blocks, self.local_size), self.border_size - 1)
+        self.touched[border_block, self.border_local] = self.border_effect
+        self.local_pairs = self.touched[:, :, None] * self.border_size + self.touched[:, None, :]
 
 
-def _blocks(participant: Codes, cell: Codes) -> Codes:
-    """Each participant joins the block that has most of their cells, or else starts one."""
+def _cells(design: Design) -> Codes:
+    return crossed(design.codes["item:system"], design.codes["scene"])
+
+
+def find_blocks(design: Design) -> Codes:
+    """Each trial's block. A participant joins the one with most of their cells, or starts one."""
+    participant, cell = design.codes["participant"], _cells(design)
     counts = np.bincount(participant)
     cells_of = np.split(cell[np.argsort(participant, kind="stable")], np.cumsum(counts)[:-1])
     owner = np.zeros(cell.max() + 1, np.intp)  # blocks count from 1 here, and 0 is nobody's
@@ -83,7 +89,7 @@ def _blocks(participant: Codes, cell: Codes) -> Codes:
         owner[own[owner[own] == 0]] = block[person]
     # Without lists, the blocks overlap so much that one table of everything is smaller.
     widest = int(_rank_within(block[participant], cell).max()) + 1
-    return block - 1 if blocks * widest**2 <= len(owner) ** 2 else np.zeros_like(block)
+    return block[participant] - 1 if blocks * widest**2 <= len(owner) ** 2 else 0 * participant
 
 
 def _rank_within(group: Codes, member: Codes) -> Codes:

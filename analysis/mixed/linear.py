@@ -3,20 +3,32 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Self
+from typing import Literal, NamedTuple, Self
 
 import numpy as np
 from scipy.special import fdtrc
 
+from ..classic.groups import NOISE
 from ..classic.studentized import Floats
 from .equations import Equations
 from .layout import Layout
 from .optimiser import FitFailed, Point, minimise
 from .parameters import Parameters
-from .result import OverallTest
 
 LARGEST_VARIANCE = 1e5  # relative to the residual's
+SAME_DEVIANCE = 1e-5
 RELATIVE_STEP = 1e-5  # of finite differences
+COLUMNS_AT_ONCE = 5  # bounds the memory that solving takes
+
+
+class OverallTest(NamedTuple):
+    """Whether the systems differ at all. `df2` is infinite for chi-squared."""
+
+    name: Literal["F", "chi-squared"]
+    statistic: float
+    df1: int
+    df2: float
+    p: float
 
 
 class Reml(Point):
@@ -24,50 +36,51 @@ class Reml(Point):
 
     def __init__(self, layout: Layout, parameters: Parameters, y: Floats, values: Floats) -> None:
         self.layout, self.parameters, self.y, self.values = layout, parameters, y, values
-        self._equations = Equations(layout, parameters.scales(values), np.ones(len(y)))
-        indicators = np.eye(len(parameters.design.systems))[layout.system]
-        self._solved = self._equations.solve(indicators)
-        self.unit_covariance = np.linalg.inv(indicators.T @ self._solved).astype(float)  # of means
-        self.df = len(y) - indicators.shape[1]
-        self.means = self.means_of(y)
-        self._residuals = self.projected(y[:, None])[:, 0]
-        self.variance = float((y - self.means[layout.system]) @ self._residuals) / self.df
+        self._equations = Equations(
+            layout, parameters.scales(values), np.ones(len(y)), restricted=True
+        )
+        self._systems = np.eye(len(parameters.design.systems))
+        self.unit_covariance = np.linalg.inv(self._equations.information).astype(float)  # of means
+        self.df = len(y) - len(self._systems)
+        self.means, self.residuals = (part[:, 0] for part in self.fit(y[:, None]))
+        self.variance = float((y - self.means[layout.system]) @ self.residuals) / self.df
         if not self.variance > 0:
             raise FitFailed("there is no residual variation")
-        self.deviance = float(
-            self._equations.log_determinant
-            - np.linalg.slogdet(self.unit_covariance).logabsdet
-            + self.df * np.log(self.variance)
-        )
+        self.deviance = float(self._equations.log_determinant + self.df * np.log(self.variance))
 
     def at(self, values: Floats) -> Self:
         return type(self)(self.layout, self.parameters, self.y, values)
 
-    def means_of(self, responses: Floats) -> Floats:
-        return self.unit_covariance @ (self._solved.T @ responses)
+    def fit(self, responses: Floats) -> tuple[Floats, Floats]:
+        """For each column: the systems' means, and what they and the random effects leave."""
+        means, fitted = self._equations.estimate(responses, self._systems)
+        return means, responses - fitted
 
-    def projected(self, responses: Floats) -> Floats:
-        """The inverse covariance times what the systems' means leave of each column."""
-        return self._equations.solve(responses - self.means_of(responses)[self.layout.system])
+    def trial_weights(self, combinations: Floats) -> Floats:
+        """Each trial's weight in each column's combination of the means."""
+        by_system = self.unit_covariance @ combinations
+        weights = np.empty((len(self.y), by_system.shape[1]))
+        for at in range(0, by_system.shape[1], COLUMNS_AT_ONCE):
+            some = slice(at, at + COLUMNS_AT_ONCE)
+            weights[:, some] = self._equations.solve(by_system[self.layout.system, some])
+        return weights
 
     @cached_property
     def traces(self) -> Floats:
-        """The gradient of the deviance's two determinants, which do not depend on `y`."""
-        by_scale = self._equations.determinant_gradient()
-        whitened = self._solved @ np.linalg.cholesky(self.unit_covariance)
-        lost = self.parameters.quadratic_forms(self.values, whitened).sum(1)
-        return self.parameters.gradient(self.values, by_scale) - lost
+        """The gradient of the deviance's determinant, which does not depend on `y`."""
+        by_scale = self._equations.determinant_gradient(self._equations.posterior())
+        return self.parameters.gradient(self.values, by_scale)
 
     @cached_property
     def gradient(self) -> Floats:
-        forms = self.parameters.quadratic_forms(self.values, self._residuals[:, None])[:, 0]
+        forms = self.parameters.quadratic_forms(self.values, self.residuals[:, None])[:, 0]
         return self.traces - forms / self.variance
 
     def curvature(self) -> Floats:
         """The average information of Gilmour, Thompson and Cullis (1995)."""
-        directions = self.parameters.directions(self.values, self._residuals)
-        forms = self._residuals @ directions / self.variance
-        information = directions.T @ self.projected(directions) / self.variance
+        directions = self.parameters.directions(self.values, self.residuals)
+        forms = self.residuals @ directions / self.variance
+        information = directions.T @ self.fit(directions)[1] / self.variance
         return information - np.outer(forms, forms) / self.df
 
     def neighbours(self, which: np.ndarray) -> Iterator[tuple[float, Self]]:
@@ -77,10 +90,19 @@ class Reml(Point):
             yield step, self.at(self.values + step * (np.arange(len(which)) == index))
 
 
-def fit_linear(parameters: Parameters, y: Floats) -> Reml:
-    layout = Layout(parameters.design, parameters.terms)
-    start = Reml(layout, parameters, y, parameters.start)
-    return minimise(start, parameters.lower, parameters.all_at(LARGEST_VARIANCE))
+def fit_linear(layout: Layout, parameters: Parameters, y: Floats) -> Reml:
+    most, best, failure = parameters.all_at(LARGEST_VARIANCE), None, None
+    for start in parameters.starts():
+        try:
+            fit = minimise(Reml(layout, parameters, y, start), parameters.lower, most)
+        except FitFailed as error:
+            failure = error
+            continue
+        if best is None or fit.deviance < best.deviance - SAME_DEVIANCE:
+            best = fit
+    if best is None:
+        raise failure or FitFailed()
+    return best
 
 
 @dataclass(frozen=True)
@@ -134,6 +156,7 @@ class Satterthwaite:
         variances, axes = np.linalg.eigh(differences @ self.covariance @ differences.T)
         contrasts = axes.T @ differences
         f, dfs = float(np.mean((contrasts @ means) ** 2 / variances)), self.df(contrasts)
+        f = f if f > NOISE else 0.0
         if df1 == 1:
             df2 = float(dfs[0])
         else:

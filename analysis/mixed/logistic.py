@@ -25,7 +25,7 @@ LARGEST_VARIANCE = 20.0**2
 
 @dataclass(frozen=True)
 class Problem:
-    """Each trial's log-odds are `offset`, plus `fixed` times coefficients, plus random effects.
+    """A system's log-odds are its `offset` plus its row of `fixed` times the coefficients.
 
     With `at_mode`, the coefficients are found together with the random effects, as under lme4's
     `nAGQ = 0`. That is a little biased towards zero, but they cannot run away.
@@ -37,6 +37,14 @@ class Problem:
     fixed: Floats
     offset: Floats
     at_mode: bool = False
+
+    def log_odds(self, coefficients: Floats) -> Floats:
+        """Each trial's, before its random effects."""
+        return (self.offset + self.fixed @ coefficients)[self.layout.system]
+
+    def totals(self, by_trial: Floats) -> Floats:
+        """The sum over each coefficient's trials."""
+        return np.bincount(self.layout.system, by_trial) @ self.fixed
 
 
 class _Guess(NamedTuple):
@@ -59,13 +67,14 @@ class Laplace(Point):
 
     @cached_property
     def gradient(self) -> Floats:
-        problem, equations = self.problem, self._equations
+        problem, equations, posterior = self.problem, self._equations, self._equations.posterior()
         # The determinant also changes through the weights, because the mode moves.
-        by_mode = equations.leverages() * (1 - 2 * expit(self._log_odds))
+        by_mode = equations.leverages(posterior) * (1 - 2 * expit(self._log_odds))
         drift = self._solve(by_mode[:, None])[:, 0]
-        traces = problem.parameters.gradient(self.variances, equations.determinant_gradient())
+        by_scale = equations.determinant_gradient(posterior)
+        traces = problem.parameters.gradient(self.variances, by_scale)
         by_variance = traces + (drift - self._residuals) @ self._directions
-        by_coefficient = (drift - 2 * self._residuals) @ problem.fixed
+        by_coefficient = problem.totals(drift - 2 * self._residuals)
         return np.concatenate([by_variance, by_coefficient])[: len(self.values)]
 
     def curvature(self) -> Floats:
@@ -77,7 +86,7 @@ class Laplace(Point):
 
     def information(self) -> Floats:
         """The inverse covariance of the coefficients, with the variances taken as known."""
-        return self.problem.fixed.T @ self._equations.solve(self.problem.fixed)
+        return self.problem.fixed.T @ self._equations.information @ self.problem.fixed
 
     @cached_property
     def _directions(self) -> Floats:
@@ -85,11 +94,7 @@ class Laplace(Point):
 
     def _solve(self, columns: Floats) -> Floats:
         """The inverse covariance times `columns`, less what coefficients at the mode take up."""
-        solved, fixed = self._equations.solve(columns), self.problem.fixed
-        if self.problem.at_mode:
-            taken = np.linalg.solve(self.information(), fixed.T @ solved)
-            solved -= self._equations.solve(fixed @ taken)
-        return solved
+        return self._equations.solve(columns, self.problem.fixed if self.problem.at_mode else None)
 
     def _find_mode(self, log_odds: Floats) -> None:
         """Newton's method for the likeliest random effects, halving steps that overshoot."""
@@ -97,19 +102,20 @@ class Laplace(Point):
         scales = problem.parameters.scales(self.variances)
         start = np.zeros(problem.fixed.shape[1]) if problem.at_mode else self.coefficients
         guess = _Guess(start, nothing, nothing)
+        lowest = self._penalised(guess)
         for _ in range(MOST_STEPS):
-            weights = expit(log_odds) * expit(-log_odds)
-            self._log_odds, self._residuals = log_odds, problem.correct - expit(log_odds)
+            chance = expit(log_odds)
+            weights = chance * expit(-log_odds)
+            self._log_odds, self._residuals = log_odds, problem.correct - chance
             self._equations = Equations(problem.layout, scales, weights)
             target = self._newton(weights)
             if np.abs(self._predicted(target) - log_odds).max() < MODE_TOLERANCE:
                 self.coefficients = target.coefficients
                 self.deviance = self._penalised(target) + self._equations.log_determinant
                 return
-            enough = self._penalised(guess) * (1 + 1e-10)
             for _ in range(MOST_HALVINGS):
-                if self._penalised(target) <= enough:
-                    guess = target
+                if (reached := self._penalised(target)) <= lowest * (1 + 1e-10):
+                    guess, lowest = target, reached
                     break
                 target = _Guess(*((new + old) / 2 for new, old in zip(target, guess, strict=True)))
             log_odds = self._predicted(guess)
@@ -117,36 +123,40 @@ class Laplace(Point):
 
     def _newton(self, weights: Floats) -> _Guess:
         """The solution of the linear model that approximates this one at the present log-odds."""
-        problem, coefficients = self.problem, self.coefficients
-        weighted = weights * (self._log_odds - problem.offset) + self._residuals
-        if problem.at_mode:
-            solved = weighted - weights * self._equations.fitted(weighted[:, None])[:, 0]
-            coefficients = np.linalg.solve(self.information(), solved @ problem.fixed)
-        weighted -= weights * (problem.fixed @ coefficients)
-        effects = self._equations.fitted(weighted[:, None])[:, 0]
-        return _Guess(coefficients, effects, weighted - weights * effects)
+        problem = self.problem
+        known = np.zeros(problem.fixed.shape[1]) if problem.at_mode else self.coefficients
+        weighted = weights * (self._log_odds - problem.log_odds(known)) + self._residuals
+        found, fitted = self._equations.estimate(
+            weighted[:, None], problem.fixed if problem.at_mode else None
+        )
+        effects, dual = fitted[:, 0], weighted - weights * fitted[:, 0]
+        if not problem.at_mode:
+            return _Guess(known, effects, dual)
+        return _Guess(
+            found[:, 0], effects - (problem.fixed @ found)[problem.layout.system, 0], dual
+        )
 
     def _predicted(self, guess: _Guess) -> Floats:
-        return self.problem.offset + self.problem.fixed @ guess.coefficients + guess.effects
+        return self.problem.log_odds(guess.coefficients) + guess.effects
 
     def _penalised(self, guess: _Guess) -> float:
         signed = (2 * self.problem.correct - 1) * self._predicted(guess)
         return float(guess.effects @ guess.dual - 2 * log_expit(signed).sum())
 
 
-def fit_logistic(parameters: Parameters, correct: Floats, rates: Floats) -> tuple[Laplace, float]:
+def fit_logistic(
+    layout: Layout, parameters: Parameters, correct: Floats, rates: Floats
+) -> tuple[Laplace, float]:
     """Fit log-odds for the systems whose `rates` of right answers are neither 0 nor 1.
 
     The others' likeliest log-odds are infinite. The likelihood ratio against a model without
     systems, which is returned too, is still defined then. A Wald test is not.
     """
-    layout = Layout(parameters.design, parameters.terms)
     finite = (rates > 0) & (rates < 1)
-    indicators = np.eye(len(rates))[:, finite][layout.system]
-    offset = np.where(finite, 0, CERTAIN_LOG_ODDS * (2 * rates - 1))[layout.system]
+    offset = np.where(finite, 0, CERTAIN_LOG_ODDS * (2 * rates - 1))
     problems = (
-        Problem(layout, parameters, correct, indicators, offset),
-        Problem(layout, parameters, correct, np.ones((len(correct), 1)), np.zeros(len(correct))),
+        Problem(layout, parameters, correct, np.eye(len(rates))[:, finite], offset),
+        Problem(layout, parameters, correct, np.ones((len(rates), 1)), np.zeros(len(rates))),
     )
     try:
         full, null = (_fit(problem, LARGEST_CREDIBLE_VARIANCE) for problem in problems)
@@ -156,14 +166,13 @@ def fit_logistic(parameters: Parameters, correct: Floats, rates: Floats) -> tupl
 
 
 def _fit(problem: Problem, largest_variance: float) -> Laplace:
-    parameters, fixed = problem.parameters, problem.fixed
-    coefficients = logit(problem.correct @ fixed / fixed.sum(0))
+    parameters = problem.parameters
+    trials = problem.totals(np.ones(len(problem.correct)))
+    coefficients = logit(problem.totals(problem.correct) / trials)
     sought = coefficients[:0] if problem.at_mode else coefficients
     unbounded = np.full(len(sought), np.inf)
     return minimise(
-        Laplace(
-            problem, np.append(parameters.start, sought), problem.offset + fixed @ coefficients
-        ),
+        Laplace(problem, np.append(parameters.start, sought), problem.log_odds(coefficients)),
         np.append(parameters.lower, -unbounded),
         np.append(parameters.all_at(largest_variance), unbounded),
     )

@@ -1,23 +1,26 @@
-"""The two headline models, from a table of trials to a result that says how sound it is."""
+"""The mixed models, from a table of trials to a result that says how sound it is."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 from scipy.linalg import LinAlgError, inv
-from scipy.special import expit
+from scipy.special import chdtrc, expit, fdtrc
 
 from ...errors import InputError
 from ..classic.groups import NotEstimable, compared_groups, error_term, require_levels
 from ..classic.studentized import Floats
-from ..publish.numbers import listing
+from ..publish.numbers import bounded, listing, p_clause
 from .design import FACTORS, INTERCEPTS, Design
-from .linear import Satterthwaite, fit_linear
+from .layout import Layout, find_blocks
+from .linear import OverallTest, Satterthwaite, fit_linear
 from .logistic import fit_logistic
 from .optimiser import FitFailed
 from .parameters import Parameters
-from .result import VARIANCE_COLUMNS, Estimates, ModelResult, Status, chi_squared_test
-from .small_samples import corrected_ratio
+from .residuals import Residuals
+from .result import VARIANCE_COLUMNS, Estimates, ModelResult, Status
+from .threads import one_thread
 
 Caution = tuple[Status, str]
 
@@ -28,100 +31,153 @@ AT_MODE = (
 )
 
 
+class _Sample(NamedTuple):
+    """The trials that have a value, arranged for fitting."""
+
+    design: Design
+    terms: tuple[str, ...]
+    layout: Layout
+    values: Floats
+
+
 def time_model(
     trials: pd.DataFrame, measure: str = "rt_ms", *, terms: Sequence[str] | None = None
 ) -> ModelResult:
     """Model log time by system, with an F test on Satterthwaite's df.
 
     `trials` needs participant, item, system and `measure`, and may have scene. Rows with a value
-    missing are left out. `terms` names the random terms; by default, all that the design supports.
+    missing are left out. By default the model has every random term that the design supports, and
+    its tests allow for systems that vary unequally. With `terms`, they are that model's plain ones.
     Raises `NotEstimable` if the design cannot answer the question.
     """
-    rows = _complete_rows(trials, measure)
+    rows = _rows(trials, measure)
     if (rows[measure] <= 0).any():
         raise InputError(f"Column '{measure}' holds a time of zero or less.")
-    error_term(compared_groups(rows, measure, "system"), measure)  # refuses constant times
-    design = Design.of(rows)
-    terms = design.chosen_terms(terms)
-    slopes = [factor for factor in FACTORS if factor in terms and f"{factor}:system" in terms]
-    parameters = Parameters(design, terms, correlated=slopes if len(design.systems) == 2 else ())
-    formula = f"log({measure}) ~ system + {parameters.formula()}"
-    try:
-        fit = fit_linear(parameters, np.log(rows[measure].to_numpy()))
-        inference = Satterthwaite.of(fit)
-        estimates = Estimates(design.systems, fit.means, inference.covariance, inference.df)
-        means, contrasts = estimates.means(np.exp), estimates.contrasts()
-    except (FitFailed, LinAlgError) as failure:
-        return _failed(formula, len(rows), failure)
+    return _linear_model(rows, measure, terms, logged=True)
 
-    status, note = _verdict(_cautions(parameters, fit.values))
-    return ModelResult(
-        formula,
-        len(rows),
-        status,
-        note,
-        inference.f_test(fit.means, design.counts),
-        means,
-        contrasts,
-        _variances(parameters, fit.values, fit.variance),
-    )
+
+def success_model(
+    trials: pd.DataFrame, measure: str = "success", *, terms: Sequence[str] | None = None
+) -> ModelResult:
+    """Model a column of 0 and 1 by system, as `time_model` does log time.
+
+    Being linear in the share, it also serves a system that never fails.
+    """
+    rows = _rows(trials, measure)
+    _require_both(rows, measure, "trial failed", "trial succeeded")
+    return _linear_model(rows, measure, terms, logged=False)
 
 
 def accuracy_model(
     trials: pd.DataFrame, measure: str = "correct", *, terms: Sequence[str] | None = None
 ) -> ModelResult:
-    """Model the log-odds of a right answer by system, with a corrected likelihood-ratio test.
+    """Model the log-odds of a right answer by system, with a likelihood-ratio test, as glmer does.
 
     The arguments are as for `time_model`. A system with no errors, or no right answers, counts in
     the test, but has no row among the means and contrasts.
     """
-    rows = _complete_rows(trials, measure)
-    require_levels(rows, measure, "system")
-    correct = rows[measure].to_numpy()
-    if not np.isin(correct, (0, 1)).all():
-        raise InputError(f"Column '{measure}' must hold only 0 and 1.")
-    if correct.min() == correct.max():
-        raise NotEstimable(f"every answer was {'right' if correct[0] else 'wrong'}.")
-    design = Design.of(rows)
+    rows = _rows(trials, measure)
+    _require_both(rows, measure, "answer was wrong", "answer was right")
+    design, terms, layout, correct = _sample(rows, measure, terms)
     rates = np.bincount(design.system, correct) / design.counts
     systems = [name for name, rate in zip(design.systems, rates, strict=True) if 0 < rate < 1]
     if not systems:
         raise NotEstimable("each system's answers were all right or all wrong.")
-    parameters = Parameters(design, design.chosen_terms(terms))
+    parameters = Parameters(design, terms)
     formula = f"{measure} ~ system + {parameters.formula()}"
     try:
-        fit, ratio = fit_logistic(parameters, correct, rates)
-        covariance = inv(fit.information())
+        with one_thread():
+            fit, ratio = fit_logistic(layout, parameters, correct, rates)
+            covariance = inv(fit.information())
     except (FitFailed, LinAlgError) as failure:
-        return _failed(formula, len(rows), failure)
+        return _failed(formula, len(correct), failure)
 
     cautions = _separated(design, rates)
     if fit.problem.at_mode:
         cautions.append(("simplified", AT_MODE))
-    status, note = _verdict(cautions + _cautions(parameters, fit.variances))
     estimates = Estimates(systems, fit.coefficients, covariance, lambda c: np.full(len(c), np.inf))
-    corrected, df = corrected_ratio(ratio, design, parameters.terms, correct), len(rates) - 1
+    df = len(rates) - 1
     return ModelResult(
         formula,
-        len(rows),
-        status,
-        note,
-        chi_squared_test("corrected chi-squared", corrected, df),
+        len(correct),
+        *_verdict(cautions + _cautions(parameters, fit.variances)),
+        OverallTest("chi-squared", ratio, df, np.inf, float(chdtrc(df, ratio))),
         estimates.means(expit),
         estimates.contrasts(),
         _variances(parameters, fit.variances),
-        uncorrected=chi_squared_test("chi-squared", ratio, df),
     )
 
 
-def _complete_rows(trials: pd.DataFrame, measure: str) -> pd.DataFrame:
-    needed = [*INTERCEPTS, "system", measure]
-    if missing := [name for name in needed if name not in trials]:
+def _linear_model(
+    rows: pd.DataFrame, measure: str, named: Sequence[str] | None, *, logged: bool
+) -> ModelResult:
+    error_term(compared_groups(rows, measure, "system"), measure)  # refuses constant values
+    design, terms, layout, values = _sample(rows, measure, named)
+    systems = len(design.systems)
+    slopes = [factor for factor in FACTORS if factor in terms and f"{factor}:system" in terms]
+    parameters = Parameters(design, terms, correlated=slopes if systems == 2 else ())
+    formula = f"{f'log({measure})' if logged else measure} ~ system + {parameters.formula()}"
+    try:
+        with one_thread():
+            fit = fit_linear(layout, parameters, np.log(values) if logged else values)
+            inference, residuals = Satterthwaite.of(fit), Residuals(fit)
+            own, epsilon = None, 1.0
+            if named is None and systems > 2:  # two systems have the model to themselves
+                weights = fit.trial_weights(np.eye(systems))
+                own, epsilon = residuals.of_pairs(weights), residuals.epsilon(weights)
+    except (FitFailed, LinAlgError) as failure:
+        return _failed(formula, len(values), failure)
+
+    test = inference.f_test(fit.means, design.counts)
+    status, note = _verdict(_cautions(parameters, fit.values))
+    corrected = float(fdtrc(test.df1 * epsilon, test.df2 * epsilon, test.statistic))
+    if corrected > test.p:
+        note += (
+            " Some systems vary more than others, so the test's p is corrected by Greenhouse and "
+            f"Geisser's ε = {bounded(epsilon)}. Without that, {p_clause(test.p)}."
+        )
+    estimates = Estimates(design.systems, fit.means, inference.covariance, inference.df)
+    return ModelResult(
+        formula,
+        len(values),
+        status,
+        note,
+        test._replace(p=max(test.p, corrected)),
+        estimates.means(np.exp if logged else lambda shares: shares.clip(0, 1)),
+        estimates.contrasts(own, ratios=logged),
+        _variances(parameters, fit.values, fit.variance),
+        epsilon if corrected > test.p else 1.0,
+        residuals,
+    )
+
+
+def _rows(trials: pd.DataFrame, measure: str) -> pd.DataFrame:
+    labels = [*INTERCEPTS, "system"]
+    if missing := [name for name in (*labels, measure) if name not in trials]:
         raise InputError(*(f"The trials have no column '{name}'." for name in missing))
-    rows = trials.filter([*needed, "scene"]).dropna(subset=needed).astype({measure: float})
+    rows = trials.filter([*labels, measure, "scene"]).dropna(subset=labels).astype({measure: float})
     if np.isinf(rows[measure]).any():
         raise InputError(f"Column '{measure}' holds an infinite value.")
     return rows
+
+
+def _require_both(rows: pd.DataFrame, measure: str, *outcomes: str) -> None:
+    """`outcomes` puts 0 and 1 in words."""
+    rows = rows.dropna(subset=measure)
+    require_levels(rows, measure, "system")
+    if not rows[measure].isin((0, 1)).all():
+        raise InputError(f"Column '{measure}' must hold only 0 and 1.")
+    if rows[measure].nunique() == 1:
+        raise NotEstimable(f"every {outcomes[int(rows[measure].iloc[0])]}.")
+
+
+def _sample(rows: pd.DataFrame, measure: str, named: Sequence[str] | None) -> _Sample:
+    known = rows[measure].notna().to_numpy()
+    design = Design.of(rows[known])
+    terms = design.chosen_terms(named)
+    # Trials without a value still show who shares a list, which keeps the equations small.
+    block = find_blocks(design if known.all() else Design.of(rows))[known]
+    return _Sample(design, terms, Layout(design, terms, block), rows[measure].to_numpy()[known])
 
 
 def _failed(formula: str, trials: int, failure: Exception) -> ModelResult:

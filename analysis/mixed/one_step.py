@@ -9,7 +9,8 @@ from collections.abc import Mapping
 import numpy as np
 from scipy.special import fdtrc
 
-from ..classic.studentized import Floats, studentized_range_sf
+from ..classic.studentized import Floats
+from .clusters import NEITHER, clusterings, combined
 from .design import MOST_LEVELS_PER_FINER_LEVEL, Design, crossed
 from .layout import Layout
 from .linear import Reml, Satterthwaite
@@ -32,7 +33,7 @@ class OneStepTests:
     def p_values(self, log_times: Floats) -> tuple[Floats, Floats]:
         """For each column: p of the F test, and adjusted p of the first system against the last."""
         model, expected = self._model, self._expected
-        means, residuals = model.means_of(log_times), model.projected(log_times)
+        means, residuals = model.fit(log_times)
         noise = np.einsum("ts,ts->s", log_times, residuals) / model.df
         forms = model.parameters.quadratic_forms(model.values, residuals)
         gradients = model.traces - (forms / noise).T
@@ -45,7 +46,6 @@ class OneStepTests:
         differences = (weights @ means).T
         spreads = noise[:, None, None] * (weights @ covariances @ weights.T)
         wald = (differences[:, None] @ np.linalg.solve(spreads, differences[..., None])).ravel()
-        q = np.abs(differences[:, -1]) / np.sqrt(spreads[:, -1, -1] / 2)
 
         # A variance that is estimated as zero costs no degrees of freedom.
         free = model.parameters.are_free(model.values + steps)
@@ -53,11 +53,20 @@ class OneStepTests:
         counts = model.parameters.design.counts
         kept = [expected.restricted_to(which) for which in patterns]
         overall_df = np.array([each.f_test(means[:, 0], counts).df2 for each in kept])[pattern]
-        pair_df = np.array([each.df(weights[-1:])[0] for each in kept])[pattern]
-        return (
-            fdtrc(systems - 1, overall_df, wald / (systems - 1)),
-            studentized_range_sf(q, systems, pair_df),
-        )
+        overall = fdtrc(systems - 1, overall_df, wald / (systems - 1))
+        if systems == 2:
+            return overall, overall
+        return overall, self._pair_p_values(log_times, means, residuals)
+
+    def _pair_p_values(self, log_times: Floats, means: Floats, residuals: Floats) -> Floats:
+        """On the pair's own variance, as in the report."""
+        model, systems = self._model, len(means)
+        system, contrast = model.layout.system, np.eye(systems)[0] - np.eye(systems)[-1]
+        weights = model.trial_weights(contrast[:, None])[:, 0]
+        side = np.select([system == 0, system == systems - 1], [0, 1], NEITHER)
+        ways = clusterings(model.parameters, model.values, log_times - means[system], residuals)
+        own = combined({name: way.of_difference(weights, side) for name, way in ways.items()})
+        return own.p_values(contrast @ means, systems)
 
 
 def _as_the_model_sees(

@@ -14,6 +14,7 @@ from ..classic.studentized import Floats
 
 MOST_STEPS = 200
 MOST_HALVINGS = 30
+DAMPING, TYPICAL_VALUE = 0.5, 0.3
 CLOSE_GAIN = 2.0  # a step that gains less deviance than this is near the optimum
 CONVERGED_GAIN = 1e-7  # the estimates are then within 0.0003 standard errors of it
 
@@ -51,17 +52,21 @@ P = TypeVar("P", bound=Point)
 
 def minimise(point: P, lower: Floats, most: Floats) -> P:
     """Scoring steps while the optimum is far, then BFGS. It gives up on values past `most`."""
-    hessian = point.curvature()
+    hessian, fresh = _damped(point), True
     for _ in range(MOST_STEPS):
         step = bounded_step(hessian, point.gradient, lower - point.values)
         if -step @ point.gradient < CONVERGED_GAIN:
-            return point
+            if fresh:
+                return point
+            # Updates from far away can overstate the curvature, so the verdict is checked.
+            hessian, fresh = _damped(point), True
+            continue
         step /= max(1, np.max(step / most))
         previous, point = point, _descend(point, step, lower)
         if np.any(point.values > most):
             raise RanAway("participants and items leave next to nothing for chance to explain")
-        if previous.deviance - point.deviance > CLOSE_GAIN:
-            hessian = point.curvature()
+        if fresh := previous.deviance - point.deviance > CLOSE_GAIN:
+            hessian = _damped(point)
             continue
         moved, change = point.values - previous.values, point.gradient - previous.gradient
         expected = hessian @ moved
@@ -72,6 +77,12 @@ def minimise(point: P, lower: Floats, most: Floats) -> P:
         hessian = hessian + np.outer(change, change) / (moved @ change)
         hessian -= np.outer(expected, expected) / (moved @ expected)
     raise FitFailed(f"the estimates had not settled after {MOST_STEPS} steps")
+
+
+def _damped(point: Point) -> Floats:
+    """With two or three items, the curvature is flat in some directions, and a step would leap to
+    absurd variances. So each parameter counts as known to within about its own size."""
+    return point.curvature() + np.diag(DAMPING / (np.abs(point.values) + TYPICAL_VALUE) ** 2)
 
 
 def bounded_step(hessian: Floats, gradient: Floats, lower: Floats) -> Floats:

@@ -1,6 +1,7 @@
 """The parameters of the random terms, and the standard deviations that they stand for."""
 
 from collections.abc import Collection, Iterator
+from itertools import product
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -10,6 +11,7 @@ from .design import Design, summing
 
 ZERO_VARIANCE = 1e-10  # the lower bound; at exactly 0 the standard deviation has no derivative
 START_VARIANCE = 0.1
+MANY_LEVELS = 10
 
 
 class Parameters:
@@ -32,6 +34,17 @@ class Parameters:
         self.start = self.all_at(START_VARIANCE)
         self.lower = np.where(self._is_loading, -np.inf, ZERO_VARIANCE)
 
+    def starts(self) -> list[Floats]:
+        """Where to search from. With few levels, a correlation can have an optimum at each end."""
+        if all(self.design.levels(factor) >= MANY_LEVELS for factor in self.correlated):
+            return [self.start]
+        seconds = np.flatnonzero(self._is_loading)[1::2]
+        starts = []
+        for signs in product((1, -1), repeat=len(seconds)):
+            starts.append(self.all_at(START_VARIANCE if min(signs) > 0 else 1))
+            starts[-1][seconds] *= signs
+        return starts
+
     def all_at(self, variance: float) -> Floats:
         """The values at which each term has this variance."""
         return np.where(self._is_loading, np.sqrt(variance), variance)
@@ -46,6 +59,15 @@ class Parameters:
         by_term = np.array([by_scale[term] for term in self.terms])
         summed = (by_term[self._term] * self._reach).sum(1)
         return summed / np.where(self._is_loading, 1, 2 * np.sqrt(np.abs(values)))
+
+    def effects(self, values: Floats, residuals: Floats, terms: Collection[str]) -> Floats:
+        """Each trial's predicted effects of some terms, from a fit's residuals: trial x column."""
+        scales, effects = self.scales(values), np.zeros_like(residuals)
+        for term, sums in zip(self.terms, self._sums, strict=True):
+            if term in terms:
+                scale = scales[term][self.design.system, None]
+                effects += scale * (sums.T @ (sums @ (scale * residuals)))
+        return effects
 
     def directions(self, values: Floats, vector: Floats) -> Floats:
         """The derivative of the trials' covariance times `vector`: trial x parameter."""

@@ -2,38 +2,23 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from typing import Literal, NamedTuple
+from typing import Literal
 
 import numpy as np
 import pandas as pd
-from scipy.special import chdtrc, stdtrit
+from scipy.special import stdtrit
 
-from ..classic.groups import ALPHA
+from ..classic.groups import ALPHA, NOISE
 from ..classic.studentized import Floats, studentized_range_critical, studentized_range_sf
-from .optimiser import FitFailed
-
-FEWEST_DF = 0.5
+from .clusters import Spread
+from .linear import OverallTest
+from .residuals import Residuals
 
 Status = Literal["sound", "singular", "simplified", "separated", "failed"]
-TestName = Literal["F", "chi-squared", "corrected chi-squared"]
 
 MEAN_COLUMNS = ["system", "estimate", "se", "df", "mean", "low", "high"]
 CONTRAST_COLUMNS = ["a", "b", "estimate", "se", "df", "statistic", "p", "ratio", "low", "high"]
 VARIANCE_COLUMNS = ["term", "levels", "variance", "sd"]
-
-
-class OverallTest(NamedTuple):
-    """Whether the systems differ at all. `df2` is infinite for chi-squared."""
-
-    name: TestName
-    statistic: float
-    df1: int
-    df2: float
-    p: float
-
-
-def chi_squared_test(name: TestName, statistic: float, df: int) -> OverallTest:
-    return OverallTest(name, statistic, df, np.inf, float(chdtrc(df, statistic)))
 
 
 def _empty(columns: list[str]) -> Callable[[], pd.DataFrame]:
@@ -44,10 +29,10 @@ def _empty(columns: list[str]) -> Callable[[], pd.DataFrame]:
 class ModelResult:
     """A failed fit has no `test` and empty tables. `note` explains any `status` in plain sentences.
 
-    `estimate` and `se` are in log time or log-odds. A system's `mean`, `low` and `high` are in ms
-    or shares correct. A contrast is `a` against `b`: its `ratio`, `low` and `high` are ratios of
-    times or of odds, and its interval and `p` are adjusted by Tukey's method. For accuracy,
-    `uncorrected` is `test` before its small-sample correction, as glmer gives it.
+    `estimate` and `se` are in log time, shares or log-odds. A system's `mean`, `low` and `high` are
+    in ms or shares. A contrast is `a` against `b`: its `ratio`, `low` and `high` are ratios of
+    times or of odds; for success, `low` and `high` bound the difference. Its interval and `p` are
+    adjusted by Tukey's method. The test's `p` is that of its df times `epsilon`.
     """
 
     formula: str
@@ -58,7 +43,8 @@ class ModelResult:
     means: pd.DataFrame = field(default_factory=_empty(MEAN_COLUMNS))
     contrasts: pd.DataFrame = field(default_factory=_empty(CONTRAST_COLUMNS))
     variances: pd.DataFrame = field(default_factory=_empty(VARIANCE_COLUMNS))
-    uncorrected: OverallTest | None = None
+    epsilon: float = 1.0
+    residuals: Residuals | None = field(default=None, repr=False)  # of a linear model
 
     @property
     def usable(self) -> bool:
@@ -75,31 +61,34 @@ class Estimates:
     df: Callable[[Floats], Floats]
 
     def means(self, to_response: Callable[[Floats], Floats]) -> pd.DataFrame:
-        se, df = np.sqrt(self.covariance.diagonal()), self._checked_df(np.eye(len(self.systems)))
+        se, df = np.sqrt(self.covariance.diagonal()), self.df(np.eye(len(self.systems)))
         margin = stdtrit(df, 1 - ALPHA / 2) * se
         with np.errstate(over="ignore"):
-            shown = [to_response(self.values + side * margin) for side in (0, -1, 1)]
+            shown = [to_response(self.values + shift) for shift in (0, -margin, margin)]
         columns = [self.systems, self.values, se, df, *shown]
         return pd.DataFrame(dict(zip(MEAN_COLUMNS, columns, strict=True)))
 
-    def contrasts(self) -> pd.DataFrame:
+    def contrasts(self, own: Spread | None = None, *, ratios: bool = True) -> pd.DataFrame:
+        """Every pair, on its `own` variance (system x system) or else on the model's."""
         count = len(self.systems)
         if count < 2:
             return pd.DataFrame(columns=CONTRAST_COLUMNS)
         a, b = np.triu_indices(count, 1)
         weights = np.eye(count)[a] - np.eye(count)[b]
-        estimate, df = weights @ self.values, self._checked_df(weights)
-        se = np.sqrt((weights @ self.covariance * weights).sum(1))
-        p = studentized_range_sf(np.sqrt(2) * np.abs(estimate / se), count, df)
-        margin = studentized_range_critical(ALPHA, count, df) / np.sqrt(2) * se
-        with np.errstate(over="ignore"):
-            ratios = [np.exp(estimate + side * margin) for side in (0, -1, 1)]
+        estimate = weights @ self.values
+        estimate[np.abs(estimate) < NOISE] = 0
+        if own is None:
+            se, df = np.sqrt((weights @ self.covariance * weights).sum(1)), self.df(weights)
+            p = studentized_range_sf(np.sqrt(2) * np.abs(estimate / se), count, df)
+            margin = studentized_range_critical(ALPHA, count, df) / np.sqrt(2) * se
+        else:
+            own = Spread(own.variance[a, b], own.df[a, b])
+            se, df = np.sqrt(own.variance), own.df
+            p, margin = own.p_values(estimate, count), own.margins(count)
+        shown = [np.full(len(a), np.nan), estimate - margin, estimate + margin]
+        if ratios:
+            with np.errstate(over="ignore"):
+                shown = np.exp([estimate, *shown[1:]])
         names = np.array(self.systems, object)
-        columns = [names[a], names[b], estimate, se, df, estimate / se, p, *ratios]
+        columns = [names[a], names[b], estimate, se, df, estimate / se, p, *shown]
         return pd.DataFrame(dict(zip(CONTRAST_COLUMNS, columns, strict=True)))
-
-    def _checked_df(self, weights: Floats) -> Floats:
-        df = self.df(weights)
-        if not np.all(df >= FEWEST_DF):
-            raise FitFailed("there are too few trials to tell its variances apart")
-        return df

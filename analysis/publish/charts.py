@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike
 from .figures import BLUE, GREY, INK, PALE_BLUE, WIDTH
 
 LONGEST_LABEL = 32
+MOST_LETTERS = 20
 LABEL_SIZE = 7.5  # points
 
 
@@ -40,6 +41,7 @@ def means_with_letters(axes: Axes, means: pd.DataFrame) -> None:
     axes.hlines(rows, means["low"], means["high"], color=PALE_BLUE, linewidth=4)
     axes.plot(means["mean"], rows, "o", color=BLUE)
     for row, letters in enumerate(means.get("letters", ())):
+        letters = letters if len(letters) <= MOST_LETTERS else "(see the table)"
         axes.text(1.015, row, letters, transform=across, va="center")
 
 

@@ -7,6 +7,7 @@ import pandas as pd
 
 Format = Callable[[Any], str]
 MISSING = "–"
+ENDLESS = 1e12
 
 
 def text(value: Any) -> str:
@@ -21,7 +22,14 @@ class Words(dict[Any, str]):
 
 
 def decimals(places: int) -> Format:
-    return lambda value: MISSING if pd.isna(value) else f"{value:z,.{places}f}".replace("-", "−")
+    def shown(value: Any) -> str:
+        if pd.isna(value):
+            return MISSING
+        # With next to no degrees of freedom, an interval has no end worth printing.
+        size = f"{value:z,.{places}f}" if abs(value) < ENDLESS else "-∞" if value < 0 else "∞"
+        return size.replace("-", "−")
+
+    return shown
 
 
 whole = decimals(0)
@@ -29,6 +37,11 @@ whole = decimals(0)
 
 def percent(share: Any) -> str:
     return MISSING if pd.isna(share) else f"{decimals(1)(100 * share)}%"
+
+
+def points(difference: Any) -> str:
+    """A difference between shares, in percentage points."""
+    return decimals(1)(100 * difference)
 
 
 def bounded(value: Any) -> str:
@@ -65,6 +78,12 @@ def f_clause(test: "Mapping[str, Any] | pd.Series") -> str:
 def count(number: int, noun: str) -> str:
     """Such as "1 trial" or "2,250 trials"."""
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def extremes(shares: pd.Series) -> str:
+    """Such as "from 96.2% (a) to 62.9% (c)"."""
+    ranked = [f"{percent(share)} ({name})" for name, share in shares.sort_values().items()]
+    return f"from {ranked[-1]} to {ranked[0]}"
 
 
 def listing(names: Iterable[str]) -> str:

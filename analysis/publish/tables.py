@@ -8,22 +8,15 @@ import numpy as np
 import pandas as pd
 
 from ...files.output import write_csv
-from .numbers import Format, Words, bounded, decimals, degrees, p_value, text
+from .latex import PREAMBLE, latex
+from .numbers import Format, Words, bounded, decimals, degrees, p_value, text, whole
 
-LONGEST_FLOAT = 40  # rows; a longer LaTeX table may break across pages
 ROWS_AT_ONCE = 10_000
-SMALL_TYPE = r"{\footnotesize\setlength{\tabcolsep}{3pt}"
-SHRINK_TO_FIT = r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%"
-LATEX = str.maketrans(
-    {character: f"\\{character}" for character in "&%$#_{}"}
-    | {character: f"{{{character}}}" for character in "[]*"}  # these would extend a \\ before them
-    | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
-    | {"<": "$<$", ">": "$>$", "|": r"\textbar{}", "−": "$-$", "–": "--", "×": r"$\times$"}
-    | {"η": r"$\eta$", "ρ": r"$\rho$", "χ": r"$\chi$", "ε": r"$\epsilon$", "²": "$^2$"}
-    | {"₁": "$_1$", "₂": "$_2$", "\n": " ", "\r": " "}
-)
+
+Columns = dict[str, tuple[str, Format]]
+
 # How every report shows an ANOVA: a single test, and a table of terms.
-F_COLUMNS: dict[str, tuple[str, Format]] = {
+F_COLUMNS: Columns = {
     "df1": ("df₁", degrees),
     "df2": ("df₂", degrees),
     "f": ("F", decimals(2)),
@@ -78,27 +71,18 @@ def write_tables(tables: Sequence[Table], folder: Path, mark: str = "") -> None:
         for column in frame.select_dtypes("float"):
             frame[column] = [float(f"{value:.12g}") for value in frame[column].astype(float)]
         write_frame(folder / f"{name}.csv", frame.assign(data=mark) if mark else frame)
-        source = [
-            "% Needs \\usepackage{booktabs,graphicx,longtable}",
-            *(latex(p, mark) for p in parts),
-        ]
+        source = [PREAMBLE]
+        for part in parts:
+            caption = f"{part.caption} {mark}." if mark else part.caption
+            source.append(latex(caption, part.headings(), part.numeric(), part.cells()))
         (folder / f"{name}.tex").write_text("\n".join(source), encoding="utf-8", newline="\n")
 
 
-def latex(table: Table, mark: str = "") -> str:
-    def line(cells: Sequence[str]) -> str:
-        return " & ".join(cell.translate(LATEX) for cell in cells) + r" \\"
-
-    words = f"{table.caption} {mark}." if mark else table.caption
-    caption = rf"\caption{{{words.translate(LATEX)}}}"
-    alignment = "".join("r" if numeric else "l" for numeric in table.numeric())
-    head = [r"\toprule", line(table.headings()), r"\midrule"]
-    body = [*map(line, table.cells()), r"\bottomrule"]
-    if len(table.frame) > LONGEST_FLOAT:
-        start = [SMALL_TYPE, rf"\begin{{longtable}}{{{alignment}}}", caption + r" \\"]
-        lines = [*start, *head, r"\endfirsthead", *head, r"\endhead", *body, r"\end{longtable}}"]
-    else:
-        start = [r"\begin{table}", r"\centering", caption, r"\smallskip", SHRINK_TO_FIT]
-        tabular = [rf"\begin{{tabular}}{{{alignment}}}", *head, *body, r"\end{tabular}}"]
-        lines = [*start, *tabular, r"\end{table}"]
-    return "\n".join(lines) + "\n"
+def partial_counts(shown: Columns, frame: pd.DataFrame) -> Columns:
+    """`shown`, with the count NAME_items after each score NAME that rests on only some `items`."""
+    columns: Columns = {}
+    for name, column in shown.items():
+        columns[name], counted = column, f"{name}_items"
+        if counted in frame and ((frame[counted] > 0) & (frame[counted] < frame["items"])).any():
+            columns[counted] = ("of items", whole)
+    return columns

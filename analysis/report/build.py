@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Callable
 from pathlib import Path
+from typing import NamedTuple
 
 import pandas as pd
 
@@ -12,20 +13,28 @@ from ...progress import Progress
 from ..dataset import Dataset, StudyFacts, is_marked
 from ..exclusions import Screened, screen
 from ..publish.numbers import count, listing, percent, whole
-from ..publish.page import Page, Section, write_page
-from ..rules import ExclusionRules
-from ..trials import tidy_trials
+from ..publish.page import Block, Finding, Page, Section, write_page
+from ..rules import QUICKEST_MS, ExclusionRules
+from ..source import Source
+from ..tidy import tidy_trials
 from .classic import by_unit_section, classic_section
-from .descriptives import descriptives_section, system_summary
+from .descriptives import descriptives_section
+from .failures import failures_section
+from .first_sight import at_first_sight, first_sight_section, mark_first_sight
+from .fitting import finished, fitter
 from .items import items_section
-from .measures import ACCURACY, READING, TIME
+from .measures import ACCURACY, READING, SUCCESS, TIME
 from .method import method_section
+from .models import verdict_section
 from .people import changed_rules, flow_blocks
+from .phrases import phrases_section
 from .practice import practice_section
 from .scores import correlations_section
-from .sensitivity import sensitivity
-from .verdicts import finding, fit_verdict, verdict_section
+from .screening import screening
+from .sensitivity import DEFAULTS, REPORTED, Selection, other_selections, sensitivity
+from .verdicts import findings
 
+PEOPLE = "Participants and exclusions"
 STEPS = 4
 MARKS = {  # column: (the mark on every table and figure, the warning on the page)
     "simulated": (
@@ -61,58 +70,105 @@ def write_report(
 
 
 def _compose(dataset: Dataset, rules: ExclusionRules, step: Callable[[int], None]) -> Page:
-    study, tidy = dataset.study, tidy_trials(dataset.trials)
+    study = dataset.study
+    tidy = mark_first_sight(tidy_trials(dataset.trials, Source(is_study=study is not None)))
     screened = screen(tidy, rules)
-    _require_times(screened)
+    if "status" in tidy and not (tidy["status"] == "counted").any():
+        raise InputError("No run counts yet, so there is nothing to analyse.", *_losses(screened))
     trials = screened.trials
+    cautions, screening_tables = screening(screened.given)
+    people = flow_blocks(dataset, tidy, screened, rules) + screening_tables
     step(1)
-    measures = [TIME, ACCURACY, READING] if READING.column in trials else [TIME, ACCURACY]
-    verdicts = [fit_verdict(trials, measure) for measure in measures]
-    step(2)
-    changes = changed_rules(rules, study.frozen_rules) if study else []
-    frozen = study.frozen_rules if study and changes else None
-    checks, robustness = sensitivity(tidy, trials, verdicts, frozen)
-    step(3)
-    systems = system_summary(screened)
-    correlations, dice_findings = correlations_section(trials, systems)
+    if trials.empty:
+        found = [Finding("No trial is left to analyse.", " ".join(_losses(screened)))]
+        results = _Results(found, [Section(PEOPLE, people)], [])
+    else:
+        results = _analyse(dataset, tidy, trials, rules, people, step)
     marked = {name: is_marked(tidy, name) for name in MARKS}
     marked["synthetic_references"] |= bool(study and study.synthetic_references)
     marks = [MARKS[name] for name in MARKS if marked[name]]
-    warnings = [warning for _, warning in marks] + _gaps(study, tidy, trials)
-    if changes:
+    warnings = [warning for _, warning in marks] + _gaps(study, tidy, trials) + cautions
+    if study and (changes := changed_rules(rules, study.frozen_rules)):
         warnings.append(f"Exclusion rules were changed after launch: {listing(changes)}.")
     design = {"design": study.design_hash[:16], "seed": study.seed} if study else {}
     return Page(
         title=study.name if study else "Identification experiment",
-        subtitle="How quickly and accurately were the described things identified?",
-        findings=[*map(finding, verdicts), *dice_findings, robustness],
-        sections=[
-            *map(verdict_section, verdicts),
-            descriptives_section(trials, systems),
-            classic_section(trials),
-            by_unit_section(trials),
-            correlations,
-            practice_section(trials),
-            items_section(trials, dataset),
-            Section(
-                "Participants and exclusions", flow_blocks(dataset, tidy, screened, rules) + checks
-            ),
-            method_section(study, trials, rules, verdicts),
-        ],
-        facts=_facts(screened),
+        subtitle="How often and how quickly were the described things identified?",
+        findings=results.findings,
+        sections=results.sections,
+        facts=_facts(trials),
         signature={**design, "data": _fingerprint(trials)},
         mark=", ".join(mark for mark, _ in marks).capitalize(),
-        warnings=warnings,
+        warnings=warnings + results.warnings,
     )
 
 
-def _require_times(screened: Screened) -> None:
-    if screened.trials["rt_ms"].isna().all():
-        steps = screened.flow[screened.flow["removed"].fillna(0) > 0]
-        raise InputError(
-            "No timed trial is left to analyse.",
-            *(f"{step}: {count(n, 'trial')}." for step, n in steps[["step", "removed"]].to_numpy()),
+class _Results(NamedTuple):
+    findings: list[Finding]
+    sections: list[Section]
+    warnings: list[str]
+
+
+def _analyse(
+    dataset: Dataset,
+    tidy: pd.DataFrame,
+    trials: pd.DataFrame,
+    rules: ExclusionRules,
+    people: list[Block],
+    step: Callable[[int], None],
+) -> _Results:
+    measures = [SUCCESS, TIME, READING] if READING.column in trials else [SUCCESS, TIME]
+    with fitter() as fits:
+        pending, logistic = {REPORTED: fits.start(trials, measures)}, fits.start(trials, [ACCURACY])
+        others = other_selections(tidy, trials, rules, dataset.study)
+        pending |= {name: fits.start(one.trials, measures) for name, one in others.items()}
+        first = at_first_sight(trials)
+        first_pending = None if first is None else fits.start(first, measures)
+
+        as_in_2007 = screen(tidy, rules.as_in_2007()).trials
+        right_only = rules.drop_wrong_times and ACCURACY.column in trials
+        descriptives = descriptives_section(trials, right_only)
+        correlations, dice_findings = correlations_section(as_in_2007)
+        later = [classic_section(as_in_2007), by_unit_section(trials), correlations]
+        later += [practice_section(trials), items_section(trials, dataset)]
+        step(2)
+        reported = finished(pending[REPORTED])
+        phrases, phrase_findings = phrases_section(trials, reported)
+        verdicts = {name: finished(each) for name, each in pending.items()}
+        sight, sight_findings = first_sight_section(
+            trials, None if first_pending is None else finished(first_pending)
         )
+        accuracy = finished(logistic)[ACCURACY]
+    step(3)
+    checks, robustness = sensitivity({REPORTED: Selection(trials, as_in_2007)} | others, verdicts)
+    return _Results(
+        [*findings(reported), robustness, *sight_findings, *phrase_findings, *dice_findings],
+        [
+            *(verdict_section(verdict, right_only) for verdict in reported.values()),
+            failures_section(trials, accuracy),
+            descriptives,
+            phrases,
+            *sight,
+            *later,
+            Section(PEOPLE, people + checks),
+            method_section(dataset.study, tidy, trials, rules, [*reported.values(), accuracy]),
+        ],
+        [_laxer_than_defaults(rules)] if DEFAULTS in others else [],
+    )
+
+
+def _losses(screened: Screened) -> list[str]:
+    steps = screened.flow.loc[screened.flow["removed"].fillna(0) > 0, ["step", "removed"]]
+    return [f"{step}: {count(trials, 'trial')}." for step, trials in steps.to_numpy()]
+
+
+def _laxer_than_defaults(rules: ExclusionRules) -> str:
+    kept = [f"answers under {QUICKEST_MS} ms"] * (rules.min_rt_ms < QUICKEST_MS)
+    kept += ["the times of wrong answers"] * (not rules.drop_wrong_times)
+    return (
+        f"The rules in force keep {listing(kept)}, which the default rules leave out. The findings "
+        f"follow the rules in force; those under the defaults are in “{PEOPLE}”."
+    )
 
 
 def _gaps(study: StudyFacts | None, tidy: pd.DataFrame, trials: pd.DataFrame) -> list[str]:
@@ -126,22 +182,21 @@ def _gaps(study: StudyFacts | None, tidy: pd.DataFrame, trials: pd.DataFrame) ->
             "tests do not."
         )
     timed = set(trials.loc[trials["rt_ms"].notna(), "system"].unique())
-    if lost := [name for name in tidy["system"].cat.categories if name not in timed]:
+    if timed and (lost := [name for name in tidy["system"].cat.categories if name not in timed]):
         gaps.append(f"No timed trial is left for {listing(lost)}.")
     return gaps
 
 
-def _facts(screened: Screened) -> dict[str, str]:
-    trials = screened.trials
+def _facts(trials: pd.DataFrame) -> dict[str, str]:
     facts = {
         f"{name.capitalize()}s": whole(trials[name].nunique())
         for name in ("participant", "system", "item")
     }
-    facts |= {"Trials analysed": whole(len(trials)), "Time-outs": whole(len(screened.timeouts))}
-    facts["Median time"] = TIME.amount(trials["rt_ms"].median())
-    if "correct" in trials:
-        facts["Accuracy"] = percent(trials["correct"].mean())
-    return facts
+    facts["Trials analysed"] = whole(len(trials))
+    if SUCCESS.column in trials:
+        facts["Observed success"] = percent(trials[SUCCESS.column].mean())
+    facts["Time-outs"] = whole((trials["outcome"] == "timeout").sum())
+    return facts | {"Observed median time": TIME.amount(trials["rt_ms"].median())}
 
 
 def _fingerprint(trials: pd.DataFrame) -> str:

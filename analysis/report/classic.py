@@ -1,13 +1,14 @@
-"""Descriptives, and the analysis of Belz and Gatt (2007), which takes trials as independent."""
+"""The analysis of Belz and Gatt (2007), which takes trials as independent, and F₁ and F₂."""
 
 from collections.abc import Callable, Iterator
 
 import pandas as pd
 
 from ..classic.anova import anova, two_way_anova
-from ..classic.groups import ALPHA, NotEstimable, describe
+from ..classic.groups import ALPHA, NotEstimable
 from ..classic.ranks import dunn, kruskal
 from ..classic.repeated import anova_over
+from ..classic.summaries import describe
 from ..classic.tukey import subset_letters, tukey
 from ..publish.numbers import (
     Words,
@@ -23,15 +24,17 @@ from ..publish.numbers import (
 from ..publish.page import Block, Note, Section
 from ..publish.tables import F_COLUMNS, TERM_COLUMNS, Table
 from .measures import ACCURACY, MEASURES, READING, SHARE_NO_LETTER, TIME, Measure, recorded
+from .models import PAIR
 from .plots import means_plot
 
 UNITS = ("participant", "item")
-PAIR_COLUMNS = {"a": ("A", text), "b": ("B", text)}
 
 
 def classic_section(trials: pd.DataFrame) -> Section:
     blocks: list[Block] = [
-        "These are the tests of Belz and Gatt (2007), for comparison with earlier work. They take "
+        "These are the tests of Belz and Gatt (2007), for comparison with earlier work. As in "
+        "that paper, time-outs count as missing, and every answer keeps its time, however quick or "
+        "wrong. A system that draws guesses or time-outs can therefore look good here. They take "
         "every trial as independent, although trials share participants and items, so their "
         "p-values can be too small or too large. Where they disagree with the mixed models, trust "
         "the models."
@@ -99,7 +102,7 @@ def _accuracy_ranks(trials: pd.DataFrame) -> Iterator[Block]:
         f"H({test['df']}) = {test['h']:.2f}, {p_clause(test['p'])}."
     ) + _pairs_found("Dunn's test, with Holm's adjustment,", pairs)
     yield from _rank_table(trials, ACCURACY)
-    shown = PAIR_COLUMNS | {"z": ("z", decimals(2)), "p": ("Adjusted p", p_value)}
+    shown = PAIR | {"z": ("z", decimals(2)), "p": ("Adjusted p", p_value)}
     yield Table("dunn", "Dunn's comparisons of accuracy.", pairs, shown, folded=True)
 
 
@@ -118,7 +121,7 @@ def _time_anova(trials: pd.DataFrame, measure: Measure) -> Iterator[Block]:
         f"In a one-way ANOVA, {measure.noun} {_verb(test['p'])} between systems, "
         f"{f_clause(test)}, η² = {bounded(test['partial_eta2'])}."
     ) + _pairs_found("Tukey's test, with Kramer's allowance for unequal groups,", pairs)
-    caption = f"Mean {measure.noun}, with 95% intervals and Tukey's homogeneous subsets."
+    caption = f"Observed mean {measure.noun}, with 95% intervals and Tukey's homogeneous subsets."
     yield means_plot(f"{measure.column}_subsets", f"{caption} {SHARE_NO_LETTER}", means, measure)
     interval = {"low": ("95% from", whole), "high": ("to", whole)}
     yield Table(
@@ -132,8 +135,7 @@ def _time_anova(trials: pd.DataFrame, measure: Measure) -> Iterator[Block]:
         "tukey",
         f"Tukey's comparisons of {measure.noun}, with simultaneous intervals.",
         pairs,
-        PAIR_COLUMNS
-        | {"difference": ("A − B, ms", whole), **interval, "p": ("Adjusted p", p_value)},
+        PAIR | {"difference": ("A − B, ms", whole), **interval, "p": ("Adjusted p", p_value)},
         folded=True,
     )
     yield Table("anova", f"One-way ANOVA of {measure.noun}.", table, F_COLUMNS, folded=True)

@@ -8,6 +8,7 @@ from ..dataset import Dataset, ShownItem
 from ..publish.numbers import count, percent, text, whole
 from ..publish.page import Block, Custom, Note, Section, data_url
 from ..publish.tables import Table
+from .measures import TIME
 from .plots import clicks_plot
 
 PICTURED, PLOTTED, MOST_PHRASES = 6, 10, 4
@@ -16,20 +17,21 @@ PICTURED, PLOTTED, MOST_PHRASES = 6, 10, 4
 def items_section(trials: pd.DataFrame, dataset: Dataset) -> Section:
     items = _item_summary(trials)
     blocks: list[Block] = []
-    if "error" in items and items["error"].any():
-        missed = items[items["error"] > 0]
-        blocks += [
-            f"Participants made mistakes on {len(missed):,} of {count(len(items), 'item')}. "
-            "Items are ranked by their share of wrong answers, and then by time.",
-            clicks_plot(missed.head(PLOTTED)),
-        ]
+    if "failure" in items and items["failure"].any():
+        blocks.append(
+            f"Participants failed on {(items['failure'] > 0).sum():,} of "
+            f"{count(len(items), 'item')}. Items are ranked by their share of wrong answers and "
+            "time-outs, and then by time."
+        )
     else:
         blocks.append("No wrong answer was recorded, so items are ranked by time.")
+    if "error" in items and items["error"].any():
+        blocks.append(clicks_plot(items[items["error"] > 0].head(PLOTTED)))
     shown_items = dataset.study.items if dataset.study else {}
     cards = [
         _card(row, shown_items[row["item"]], trials[trials["item"] == row["item"]], dataset)
         for row in items.head(PICTURED).to_dict("records")
-        if row["item"] in shown_items
+        if row["item"] in shown_items and "failure" in row
     ]
     if cards:
         blocks.append(Custom("report/items.html", cards))
@@ -38,6 +40,7 @@ def items_section(trials: pd.DataFrame, dataset: Dataset) -> Section:
     shown = {
         "item": ("Item", text),
         "answers": ("Answers", whole),
+        "timeouts": ("Time-outs", whole),
         "rt_ms": ("Mean ms", whole),
         "error": ("Errors", percent),
         "rival": ("Most chosen distractor", text),
@@ -49,8 +52,9 @@ def items_section(trials: pd.DataFrame, dataset: Dataset) -> Section:
 
 
 def _item_summary(trials: pd.DataFrame) -> pd.DataFrame:
-    groups = trials.groupby("item", observed=True)
-    items = groups.agg(answers=("rt_ms", "size"), rt_ms=("rt_ms", "mean"))
+    timed_out = trials["outcome"] == "timeout"
+    groups = trials.assign(answer=~timed_out, timeout=timed_out).groupby("item", observed=True)
+    items = groups.agg(answers=("answer", "sum"), rt_ms=("rt_ms", "mean"))
     if "correct" in trials:
         items["error"] = 1 - groups["correct"].mean()
     if "correct" in trials and "chosen" in trials:
@@ -59,7 +63,10 @@ def _item_summary(trials: pd.DataFrame) -> pd.DataFrame:
         rivals = wrong.drop_duplicates("item").set_index("item").reindex(items.index)
         items["rival"] = rivals["chosen"]
         items["rival_share"] = (rivals["clicks"] / groups["correct"].count()).fillna(0)
-    order = [name for name in ("error", "rt_ms") if name in items]
+    items["timeouts"] = groups["timeout"].sum()
+    if "success" in trials:
+        items["failure"] = 1 - groups["success"].mean()
+    order = [name for name in ("failure", "rt_ms") if name in items]
     return items.sort_values(order, ascending=False, kind="stable").reset_index()
 
 
@@ -68,16 +75,18 @@ def _card(row: dict, item: ShownItem, trials: pd.DataFrame, dataset: Dataset) ->
     phrases = (
         trials.assign(
             phrase=trials["system"].astype(object).map(item.phrases),
-            wrong=trials["outcome"] == "wrong",
+            wrong=trials["success"] == 0,
         )
         .groupby("phrase")
         .agg(wrong=("wrong", "sum"), answers=("wrong", "size"), systems=("system", _names))
         .sort_values(["wrong", "answers"], ascending=False, kind="stable")
     )
-    errors = f"{percent(row['error'])} errors · " if "error" in row else ""
+    summary = [f"{percent(row['failure'])} failed"]
+    summary += [count(row["timeouts"], "time-out")] * bool(row["timeouts"])
+    summary += [TIME.amount(row["rt_ms"])] * bool(pd.notna(row["rt_ms"]))
     return {
         "name": row["item"],
-        "summary": f"{errors}{whole(row['rt_ms'])} ms",
+        "summary": " · ".join(summary),
         "item": item,
         "clicks": clicks,
         "pictures": {

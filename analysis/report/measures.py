@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from ..publish.numbers import Format, percent, whole
+from ..publish.numbers import MISSING, Format, percent, whole
 
 
 @dataclass(frozen=True)
@@ -16,13 +16,15 @@ class Measure:
     is_time: bool  # lower is better, and the model is of its logarithm
 
     def amount(self, value: float) -> str:
-        return f"{self.format(value)} ms" if self.is_time else self.format(value)
+        shown = self.format(value)
+        return f"{shown} ms" if self.is_time and shown != MISSING else shown
 
 
+SUCCESS = Measure("success", "success", "% right in time", percent, is_time=False)
 TIME = Measure("rt_ms", "identification time", "ms", whole, is_time=True)
 READING = Measure("reading_ms", "reading time", "ms", whole, is_time=True)
-ACCURACY = Measure("correct", "accuracy", "% correct", percent, is_time=False)
-MEASURES = (TIME, ACCURACY, READING)
+ACCURACY = Measure("correct", "accuracy", "% of answers right", percent, is_time=False)
+MEASURES = (SUCCESS, TIME, ACCURACY, READING)
 
 SHARE_NO_LETTER = "Systems that share no letter differ at p < .05."
 

@@ -1,28 +1,32 @@
 """A methods section, filled in from the frozen design and from what was really fitted."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import pandas as pd
 
 from ... import __version__
 from ..dataset import StudyFacts, is_marked
 from ..exclusions import NEEDS
+from ..publish.languages import language_name
 from ..publish.numbers import count, listing, percent
 from ..publish.page import Note, Section
 from ..rules import ExclusionRules
+from .measures import ACCURACY
 from .verdicts import NoVerdict, Verdict
 
-LANGUAGES = {"en": "English", "nl": "Dutch"}
+FATES = {"incomplete": "did not finish", "extra": "finished a list that was already full"}
 CLOCKS = {"paint": "the browser's record of the paint", "frame": "the frame that drew them"}
 
 
 def method_section(
     study: StudyFacts | None,
+    tidy: pd.DataFrame,
     trials: pd.DataFrame,
     rules: ExclusionRules,
     verdicts: Sequence[Verdict | NoVerdict],
 ) -> Section:
-    analysis = f"{_exclusions(rules, study, trials)} {_analysis(verdicts)}"
+    sentences = [*_uncounted(tidy), *_exclusions(rules, study, tidy), *_analysis(verdicts)]
+    analysis = " ".join(sentences)
     if study is None:
         design = (
             f"The analysed data hold {count(len(trials), 'trial')} by {_people(trials)}, on "
@@ -43,10 +47,11 @@ def _design(study: StudyFacts, trials: pd.DataFrame) -> str:
     padding = ""
     if study.duplicated_items:
         padding = f", of which {study.duplicated_items} appeared twice to fill the last square"
+    language = language_name(study.language) or f"the language with the code “{study.language}”"
     words = (
         f"We compared {count(len(study.systems), 'system')} ({listing(study.systems or ['none'])}) "
         f"on {count(len(study.items), 'item')} from {study.corpus}{padding}. Descriptions were in "
-        f"{LANGUAGES.get(study.language, study.language)}. Repeated Latin squares assigned systems "
+        f"{language}. Repeated Latin squares assigned systems "
         f"to items in {count(study.lists, 'list')} of "
         f"{count(study.trials_per_participant, 'trial')}, with "
         f"{count(study.repeats, 'participant')} planned for each list; the order of trials was "
@@ -58,31 +63,44 @@ def _design(study: StudyFacts, trials: pd.DataFrame) -> str:
 
 
 def _procedure(study: StudyFacts, trials: pd.DataFrame) -> str:
-    cue = "a bell and a fixation cross" if study.bell else "a fixation cross"
+    cues = ["a bell"] * study.bell
+    cues += [f"a fixation cross ({study.fixation_ms:,} ms)"] * bool(study.fixation_ms)
     display = "the description and the pictures appeared together"
     if study.procedure == "two-phase":
         display = "the description appeared alone, until a click brought up the pictures"
-    others = count(study.practice_trials, "practice trial")
-    if study.catch_trials:
-        others += f" and {count(study.catch_trials, 'catch trial')}"
+    kinds = {"practice trial": study.practice_trials, "catch trial": study.catch_trials}
+    others = [count(number, kind) for kind, number in kinds.items() if number]
+    also = f"Each person also had {listing(others)}, not analysed here. " if others else ""
     words = (
-        f"Participants started each trial themselves. After {cue} ({study.fixation_ms:,} ms), "
-        f"{display}. They clicked the picture described; a trial timed out after "
-        f"{study.timeout_ms / 1000:g} s. Each person also had {others}, not analysed here. "
+        "Participants started each trial themselves. "
+        f"{f'After {listing(cues)},' if cues else 'Then'} {display}. They clicked the picture "
+        f"described; a trial timed out after {study.timeout_ms / 1000:g} s. {also}"
         "Identification time was measured in the browser, from the pictures' onset to the press."
     )
     if "clock" in trials and not is_marked(trials, "simulated"):
         shares = trials["clock"].value_counts(normalize=True)
         if sources := [
-            f"{CLOCKS[c]} ({percent(shares[c])} of trials)" for c in CLOCKS if c in shares
+            f"{CLOCKS[c]} ({percent(shares[c])} of trials)" for c in CLOCKS if shares.get(c)
         ]:
             words += f" The onset came from {listing(sources)}."
     return words
 
 
-def _exclusions(rules: ExclusionRules, study: StudyFacts | None, trials: pd.DataFrame) -> str:
-    idle = {name: 0 for name, column in NEEDS.items() if column not in trials}
-    if study is None and "flags" not in trials:
+def _uncounted(tidy: pd.DataFrame) -> Iterator[str]:
+    if "status" not in tidy:
+        return
+    people = tidy.drop_duplicates("participant")["status"].value_counts()
+    if left := [f"{count(people[s], 'participant')} who {FATES[s]}" for s in FATES if s in people]:
+        yield f"We left out {listing(left)}."
+    if "excluded" in people:
+        yield f"The experimenter excluded {count(people['excluded'], 'participant')} by hand."
+
+
+def _exclusions(
+    rules: ExclusionRules, study: StudyFacts | None, tidy: pd.DataFrame
+) -> Iterator[str]:
+    idle = {name: 0 for name, column in NEEDS.items() if column not in tidy}
+    if study is None and "flags" not in tidy:
         idle["drop_flagged"] = 0
     frozen = study and rules == study.frozen_rules
     rules = rules.model_copy(update=idle)
@@ -93,36 +111,41 @@ def _exclusions(rules: ExclusionRules, study: StudyFacts | None, trials: pd.Data
         ),
         "flagged trials (such as those with a hidden tab)": rules.drop_flagged,
         f"responses faster than {rules.min_rt_ms:g} ms": rules.min_rt_ms,
-        "the times of wrong answers": rules.drop_wrong_times,
+        "responses with a time of 0": not rules.min_rt_ms and (tidy["rt_ms"] == 0).any(),
     }
-    sentences = ["Time-outs were treated as missing trials."]
     if applied := [what for what, setting in dropped.items() if setting]:
-        sentences.append(f"We left out {listing(applied)}.")
+        yield f"By rule we left out {listing(applied)}."
+    if "success" in tidy:
+        yield "Success was a right answer in time, so that a time-out was a failure."
+        which = "right answers only" if rules.drop_wrong_times else "right and wrong answers alike"
+        yield f"Times were taken from {which}."
+    elif (tidy["outcome"] == "timeout").any():
+        yield "Time-outs were treated as missing trials."
     if rules.outliers != "none":
         fate = "left out" if rules.outliers == "trim" else "replaced by that mean"
-        sentences.append(f"Times over {rules.outlier_sd:g} SD from the grand mean were {fate}.")
+        yield f"Times over {rules.outlier_sd:g} SD from the grand mean were {fate}."
     if study:
-        sentences.append(
-            f"These rules were {'fixed before' if frozen else 'changed after'} launch."
-        )
-    return " ".join(sentences)
+        yield f"These rules were {'fixed before' if frozen else 'changed after'} launch."
 
 
-def _analysis(verdicts: Sequence[Verdict | NoVerdict]) -> str:
-    sentences = [
-        f"{verdict.measure.noun.capitalize()} was analysed with the "
-        + (
-            f"linear mixed model `{verdict.model.formula}`, fitted by REML and tested on "
-            "Satterthwaite's degrees of freedom."
-            if verdict.measure.is_time
-            else f"logistic mixed model `{verdict.model.formula}`, with a likelihood-ratio test "
-            "corrected for small samples by Bartlett's and Williams' factors."
+def _analysis(verdicts: Sequence[Verdict | NoVerdict]) -> Iterator[str]:
+    fitted = [verdict for verdict in verdicts if isinstance(verdict, Verdict)]
+    linear = [verdict for verdict in fitted if verdict.measure != ACCURACY]
+    for verdict in linear:
+        noun, formula = verdict.measure.noun.capitalize(), verdict.model.formula
+        yield f"{noun} was analysed with the linear mixed model `{formula}`."
+    if linear:
+        yield "We fitted by REML, and tested on Satterthwaite's degrees of freedom."
+    if corrected := [verdict.measure.noun for verdict in linear if verdict.model.epsilon < 1]:
+        yield (
+            f"John's test found that the systems varied unequally in {listing(corrected)}, so we "
+            "multiplied the degrees of freedom by Greenhouse and Geisser's ε to obtain p."
         )
-        for verdict in verdicts
-        if isinstance(verdict, Verdict)
-    ]
-    closing = (
-        "Pairs of systems were compared with Tukey's adjustment, at a level of .05. "
-        f"The analysis was made with refexp {__version__}."
-    )
-    return " ".join([*sentences, closing])
+    if any(len(verdict.means) > 2 for verdict in linear):
+        yield (
+            "Each pair of systems was compared on its own standard error, robust to clustering by "
+            "participant and by scene, with Tukey's adjustment."
+        )
+    for verdict in (verdict for verdict in fitted if verdict.measure == ACCURACY):
+        yield f"For comparison, we also fitted the logistic mixed model `{verdict.model.formula}`."
+    yield f"Tests were two-sided at .05. The analysis was made with refexp {__version__}."

@@ -8,7 +8,7 @@ from ..publish.numbers import Words, count, text, whole
 from ..publish.page import Block, Note
 from ..publish.tables import Table
 from ..rules import ExclusionRules
-from ..trials import as_labels
+from ..tidy import as_labels
 
 LEFT = {"withdrawn": "Withdrew", "screened-out": "Screened out", **UNCOUNTED}
 

@@ -1,7 +1,10 @@
 """The report's figures. Each is drawn from a summary, so its cost does not grow with the trials."""
 
+from collections.abc import Mapping, Sequence
+
 import numpy as np
 import pandas as pd
+from matplotlib.axes import Axes
 from matplotlib.collections import PolyCollection
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
@@ -35,9 +38,9 @@ def means_plot(name: str, caption: str, means: pd.DataFrame, measure: Measure) -
 
 def distribution_plot(trials: pd.DataFrame, measure: Measure) -> Plot:
     logs = pd.Series(np.log(trials[measure.column])).dropna()
-    groups = logs.groupby(trials["system"], observed=True)
+    groups = logs.groupby(trials["system"][logs.index], observed=True)
     systems = groups.median().sort_values(kind="stable").index
-    samples = [logs[trials["system"] == name] for name in systems]
+    samples = [logs[groups.groups[name]] for name in systems]
     marks = np.exp([sample.quantile([0.05, 0.25, 0.5, 0.75, 0.95]) for sample in samples]).T
     # A few stray times must not squeeze everything else into a corner.
     low, high = logs.quantile([0.001, 0.999]) + np.array([-0.15, 0.15])
@@ -68,8 +71,8 @@ def distribution_plot(trials: pd.DataFrame, measure: Measure) -> Plot:
         axes.xaxis.set_major_formatter(THOUSANDS)
 
     caption = (
-        f"The distribution of {measure.noun} for each system. Dots are medians; thick lines hold "
-        "the middle 50% of the trials, and thin lines the middle 90%."
+        f"The observed distribution of {measure.noun} for each system. Dots are medians; thick "
+        "lines hold the middle 50% of the trials, and thin lines the middle 90%."
     )
     return Plot(f"{measure.column}_distribution", caption, draw, rows_height(len(systems)) * 1.15)
 
@@ -84,7 +87,7 @@ def against_time_plot(name: str, caption: str, systems: pd.DataFrame, x: str, la
         axes.xaxis.set_major_locator(_round_ticks())
         axes.yaxis.set_major_locator(_round_ticks())
         axes.yaxis.set_major_formatter(THOUSANDS)
-        if x == "error":
+        if x == "success":
             axes.xaxis.set_major_formatter(_percentage)
         axes.set_xticks([t for t in axes.get_xticks() if _possible(t, *axes.get_xlim())])
 
@@ -105,8 +108,37 @@ def practice_plot(blocks: pd.DataFrame) -> Plot:
         axes.yaxis.set_major_locator(_round_ticks())
         axes.yaxis.set_major_formatter(THOUSANDS)
 
-    caption = "Identification time over a session, with a 95% interval across participants."
+    caption = (
+        "Observed identification time over a session, with a 95% interval across participants."
+    )
     return Plot("practice", caption, draw, 2.6)
+
+
+def failures_plot(outcomes: pd.DataFrame) -> Plot:
+    labels = {"wrong_share": "Wrong answers", "timeouts_share": "Time-outs"}
+    parts = {label: outcomes[name] for name, label in labels.items() if name in outcomes}
+
+    def draw(figure: Figure) -> None:
+        axes = figure.add_subplot(xlabel="Trials (%)")
+        _stacked(axes, outcomes["system"], parts, (VERMILION, BLUE))
+        axes.set_xlim(left=0)
+
+    caption = "Each system's failures, as observed: wrong answers and time-outs."
+    return Plot("failures", caption, draw, rows_height(len(outcomes)) + 0.2)
+
+
+def _stacked(
+    axes: Axes, names: pd.Series, parts: Mapping[str, pd.Series], colours: Sequence[str]
+) -> None:
+    """A bar for each name, made of its shares."""
+    rows, left = label_rows(axes, names), np.zeros(len(names))
+    for (label, share), colour in zip(parts.items(), colours, strict=False):
+        right = left + share.to_numpy()
+        axes.hlines(rows, left, right, color=colour, linewidth=9, label=label)
+        left = right
+    axes.xaxis.set_major_locator(_round_ticks())
+    axes.xaxis.set_major_formatter(_percentage)
+    axes.legend(loc="lower left", bbox_to_anchor=(0, 1), ncols=3, borderaxespad=0, handlelength=1)
 
 
 def clicks_plot(items: pd.DataFrame) -> Plot:
@@ -120,16 +152,7 @@ def clicks_plot(items: pd.DataFrame) -> Plot:
 
     def draw(figure: Figure) -> None:
         axes = figure.add_subplot(xlabel="Answers (%)", xlim=(0, 1))
-        rows, left = label_rows(axes, items["item"]), np.zeros(len(items))
-        colours = (PALE_BLUE, VERMILION, COLOURS[4])
-        for (label, share), colour in zip(parts.items(), colours, strict=False):
-            right = left + share.to_numpy()
-            axes.hlines(rows, left, right, color=colour, linewidth=9, label=label)
-            left = right
-        axes.xaxis.set_major_formatter(_percentage)
-        axes.legend(
-            loc="lower left", bbox_to_anchor=(0, 1), ncols=3, borderaxespad=0, handlelength=1
-        )
+        _stacked(axes, items["item"], parts, (PALE_BLUE, VERMILION, COLOURS[4]))
 
-    caption = "What was chosen on the items with the most errors."
+    caption = "What was chosen on the hardest items."
     return Plot("hardest_items", caption, draw, rows_height(len(items)) + 0.2)

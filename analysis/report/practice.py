@@ -1,10 +1,13 @@
 """Did people speed up as the session went on?"""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
-from scipy.special import stdtr
+from scipy import stats
 
-from ..classic.groups import ALPHA, describe
+from ..classic.groups import ALPHA
+from ..classic.summaries import describe
 from ..publish.numbers import count, decimals, p_clause, percent, whole
 from ..publish.page import Block, Note, Section
 from ..publish.tables import Table
@@ -14,8 +17,10 @@ MOST_BLOCKS = 15
 
 
 def practice_section(trials: pd.DataFrame) -> Section:
-    if "position" not in trials or trials["position"][trials["rt_ms"].notna()].nunique() < 2:
+    if "position" not in trials:
         return Section("Practice", [Note("The data do not give the order of the trials.")])
+    if trials["position"][trials["rt_ms"].notna()].nunique() < 2:
+        return Section("Practice", [Note("There are too few times to show a trend.")])
     timed = trials[["participant", "position", "rt_ms"]].dropna()
     place = timed["position"] - timed["position"].min()
     timed["block"] = place // np.ceil((place.max() + 1) / MOST_BLOCKS)
@@ -48,8 +53,8 @@ def _trend(timed: pd.DataFrame) -> Block:
     slopes = sums["xy"] / sums["xx"]
     if len(slopes) < 2 or slopes.std() < 1e-12:
         return Note("There are too few participants, or too little variation, to test for a trend.")
-    t, df = slopes.mean() / slopes.std() * np.sqrt(len(slopes)), len(slopes) - 1
-    p = float(2 * stdtr(df, -abs(t)))
+    test: Any = stats.ttest_1samp(slopes, 0)
+    (t, p), df = test, len(slopes) - 1
     change = np.expm1(10 * slopes.mean())
     claim = "There was no reliable effect of practice"
     if p < ALPHA:

@@ -1,8 +1,9 @@
-"""Would any conclusion change without the exclusions, or under the rules frozen at launch?"""
+"""Would any conclusion change without the exclusions, or under other rules that have a claim?"""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import pandas as pd
 
@@ -10,15 +11,29 @@ from ..classic.anova import anova
 from ..classic.groups import ALPHA, NotEstimable
 from ..classic.ranks import dunn, kruskal
 from ..classic.tukey import tukey
+from ..dataset import StudyFacts
 from ..exclusions import screen
 from ..publish.numbers import Words, count, listing, p_value, text, whole
 from ..publish.page import Block, Finding
 from ..publish.tables import Table
 from ..rules import ExclusionRules
-from .verdicts import NoVerdict, Verdict, fit_verdict
+from .measures import MEASURES
+from .verdicts import Verdict, Verdicts, findings
 
-NO_RULES = ExclusionRules(drop_flagged=False)
-REPORTED, WITHOUT, FROZEN = "as reported", "without exclusions", "under the frozen rules"
+REPORTED, WITHOUT = "as reported", "without exclusions"
+FROZEN, DEFAULTS = "under the frozen rules", "under the default rules for time"
+MODEL = "mixed model"
+
+
+class Selection(NamedTuple):
+    """The trials that some rules leave: for the models, and for the tests of 2007."""
+
+    trials: pd.DataFrame
+    as_in_2007: pd.DataFrame
+
+    @classmethod
+    def of(cls, tidy: pd.DataFrame, rules: ExclusionRules) -> "Selection":
+        return cls(screen(tidy, rules).trials, screen(tidy, rules.as_in_2007()).trials)
 
 
 @dataclass(frozen=True)
@@ -34,31 +49,50 @@ class Conclusion:
         return cls(p, frozenset((a, b) if sign > 0 else (b, a) for a, b, sign in found))
 
 
+def other_selections(
+    tidy: pd.DataFrame, analysed: pd.DataFrame, rules: ExclusionRules, study: StudyFacts | None
+) -> dict[str, Selection]:
+    """Those that differ from the `analysed` trials."""
+    # Which answers a time is taken from defines the measure, so that is no exclusion to undo.
+    none = ExclusionRules(min_rt_ms=0, drop_flagged=False, drop_wrong_times=rules.drop_wrong_times)
+    found = {WITHOUT: Selection.of(_reinstated(tidy, study), none)}
+    for name, other in (
+        (FROZEN, study and study.frozen_rules),
+        (DEFAULTS, rules.with_safe_times()),
+    ):
+        if other and other != rules:
+            found[name] = Selection.of(tidy, other)
+    columns = [measure.column for measure in MEASURES]
+    values = analysed.filter(columns)
+    return {
+        name: one for name, one in found.items() if not one.trials.filter(columns).equals(values)
+    }
+
+
+def _reinstated(tidy: pd.DataFrame, study: StudyFacts | None) -> pd.DataFrame:
+    """People who were excluded by hand get the status that they would otherwise have."""
+    if "status" not in tidy:
+        return tidy
+    status = tidy["status"].astype(object)
+    # Where a table does not say, someone with fewer trials than the others did not finish.
+    done = tidy.groupby("participant", observed=True)["status"].transform("size")
+    needed = study.trials_per_participant if study else done[status == "counted"].min()
+    guess = (done >= needed).map({True: "counted", False: "incomplete"})
+    otherwise = tidy["would_be"].astype(object).fillna(guess) if "would_be" in tidy else guess
+    return tidy.assign(status=status.mask(status == "excluded", otherwise))
+
+
 def sensitivity(
-    tidy: pd.DataFrame,
-    analysed: pd.DataFrame,
-    verdicts: Sequence[Verdict | NoVerdict],
-    frozen: ExclusionRules | None,
+    selections: Mapping[str, Selection], verdicts: Mapping[str, Verdicts]
 ) -> tuple[list[Block], Finding]:
-    """Run the tests again on other selections of trials. `frozen` is given if it was overridden."""
-    reinstated = tidy
-    if "status" in tidy:
-        status = tidy["status"].astype(object).replace("excluded", "counted")
-        reinstated = tidy.assign(status=status)
-    selections = {WITHOUT: screen(reinstated, NO_RULES).trials}
-    if frozen:
-        selections[FROZEN] = screen(tidy, frozen).trials
-    measures = [verdict.measure for verdict in verdicts]
-    columns = [measure.column for measure in measures]
-    results = {REPORTED: _conclusions(analysed, verdicts)}
-    for name, trials in selections.items():
-        if not trials.filter(columns).equals(analysed.filter(columns)):
-            results[name] = _conclusions(trials, [fit_verdict(trials, m) for m in measures])
-    if len(results) == 1:
+    """Compare each selection's results with those of `REPORTED`."""
+    if len(selections) == 1:
         claim = "No exclusion touched the analysed trials, so no conclusion depends on one."
         return [claim], Finding(claim)
-    table = _comparison(results)
-    finding = _finding(table)
+    table = _comparison(
+        {name: _conclusions(one.as_in_2007, verdicts[name]) for name, one in selections.items()}
+    )
+    finding = _finding(table[table["test"].str.startswith(MODEL)])
     shown = {
         "test": ("Test", text),
         "selection": ("Trials", text),
@@ -68,34 +102,38 @@ def sensitivity(
         "changed": ("Verdict", Words({True: "changes", False: "holds"})),
     }
     caption = (
-        "The tests on other selections of trials. Without exclusions, every rule is off and people "
-        "excluded by hand are back; unfinished and extra runs stay out."
+        "The tests on other selections of trials. Without exclusions, no person or trial is left "
+        "out by a rule or by hand; runs that were unfinished or extra anyway stay out."
+    )
+    results = (
+        f"{name.capitalize()}: {one.claim} {one.evidence}"
+        for name in selections
+        if name != REPORTED
+        for one in findings(verdicts[name])
     )
     paragraph = f"{finding.claim} {finding.evidence}"
-    return [paragraph, Table("sensitivity", caption, table, shown)], finding
+    return [paragraph, Table("sensitivity", caption, table, shown), *results], finding
 
 
-def _conclusions(
-    trials: pd.DataFrame, verdicts: Sequence[Verdict | NoVerdict]
-) -> dict[str, Conclusion]:
+def _conclusions(as_in_2007: pd.DataFrame, verdicts: Verdicts) -> dict[str, Conclusion]:
     found = {
-        f"mixed model of {verdict.measure.noun}": (
+        f"{MODEL} of {measure.noun}": (
             Conclusion.of(verdict.test.p, verdict.model.contrasts, "estimate")
             if isinstance(verdict, Verdict)
             else Conclusion()
         )
-        for verdict in verdicts
-        if verdict.measure.column in trials
+        for measure, verdict in verdicts.items()
+        if measure.column in as_in_2007
     }
     for name, column, overall, pairwise, direction in (
         ("ANOVA of identification time", "rt_ms", anova, tukey, "difference"),
         ("Kruskal-Wallis test of accuracy", "correct", kruskal, dunn, "z"),
     ):
-        if column in trials:
+        if column in as_in_2007:
             found[name] = Conclusion()
             with suppress(NotEstimable):
-                p = overall(trials, column)["p"].iloc[0]
-                found[name] = Conclusion.of(p, pairwise(trials, column), direction)
+                p = overall(as_in_2007, column)["p"].iloc[0]
+                found[name] = Conclusion.of(p, pairwise(as_in_2007, column), direction)
     return found
 
 

@@ -1,30 +1,21 @@
-"""The headline: what the mixed models say about each measure."""
+"""What the mixed models say about each measure, and how the findings put it."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
-from math import inf, nan
+from functools import cached_property
 
 import pandas as pd
 
 from ..classic.groups import ALPHA, NotEstimable
 from ..classic.tukey import subset_letters
-from ..mixed.models import accuracy_model, time_model
-from ..mixed.result import ModelResult, OverallTest
-from ..publish.numbers import (
-    count,
-    decimals,
-    degrees,
-    f_clause,
-    listing,
-    p_clause,
-    p_value,
-    text,
-    whole,
-)
-from ..publish.page import Block, Finding, Note, Section
-from ..publish.tables import Table
-from .measures import SHARE_NO_LETTER, Measure
-from .plots import means_plot
+from ..mixed.linear import OverallTest
+from ..mixed.models import accuracy_model, success_model, time_model
+from ..mixed.result import ModelResult
+from ..publish.numbers import bounded, decimals, degrees, extremes, listing, p_clause
+from ..publish.page import Finding
+from .measures import ACCURACY, READING, SUCCESS, TIME, Measure
 
+MODELS = {SUCCESS: success_model, TIME: time_model, READING: time_model, ACCURACY: accuracy_model}
 MOST_NAMED = 4
 CAVEATS = {  # these travel with each table and figure; the model's own note gives the details
     "singular": "The fit is singular: some random variation was estimated as zero.",
@@ -42,185 +33,121 @@ class Verdict:
     test: OverallTest
     means: pd.DataFrame
 
+    @cached_property
+    def beaten(self) -> dict[str, list[str]]:
+        """For each system, those that it is reliably better than. Both have the best first."""
+        pairs = self.model.contrasts[self.model.contrasts["p"] < ALPHA]
+        a_wins = (pairs["estimate"] < 0) == self.measure.is_time
+        winners, losers = pairs["a"].where(a_wins, pairs["b"]), pairs["b"].where(a_wins, pairs["a"])
+        wins, order = set(zip(winners, losers, strict=True)), self.means["system"].to_list()
+        return {name: [other for other in order if (name, other) in wins] for name in order}
+
     @property
-    def pairs(self) -> pd.DataFrame:
-        """The contrasts that are significant."""
-        return self.model.contrasts[self.model.contrasts["p"] < ALPHA]
+    def caveat(self) -> str:
+        return f" {CAVEATS[self.model.status]}" if self.model.status in CAVEATS else ""
+
+    @property
+    def test_clause(self) -> str:
+        test, value = self.test, decimals(2)(self.test.statistic)
+        if test.name != "F":
+            return f"χ²({test.df1}) = {value}, {p_clause(test.p)}"
+        epsilon = f"ε = {bounded(self.model.epsilon)}, " if self.model.epsilon < 1 else ""
+        return f"F({test.df1}, {degrees(test.df2)}) = {value}, {epsilon}{p_clause(test.p)}"
+
+    @property
+    def range(self) -> str:
+        best, worst = (
+            f"{self.measure.amount(row['mean'])} ({row['system']})"
+            for row in (self.means.iloc[0], self.means.iloc[-1])
+        )
+        if len(self.means) == 1:
+            return f"The model's only estimate was {best}."
+        return f"The model's estimates ran from {best} to {worst}."
 
 
 @dataclass(frozen=True)
 class NoVerdict:
     measure: Measure
     reason: str
+    observed: pd.Series | None = None  # each system's success, which stands in for a test of it
+
+
+Verdicts = Mapping[Measure, Verdict | NoVerdict]
 
 
 def fit_verdict(trials: pd.DataFrame, measure: Measure) -> Verdict | NoVerdict:
     if measure.column not in trials:
-        return NoVerdict(measure, f"The data do not record {measure.noun}.")
+        lacking = (measure if measure.is_time else ACCURACY).noun
+        return NoVerdict(measure, f"The data do not record {lacking}.")
+    observed = None
+    if measure == SUCCESS:
+        observed = trials.groupby("system", observed=True)[measure.column].mean().dropna()
     try:
-        model = (time_model if measure.is_time else accuracy_model)(trials, measure.column)
+        model = MODELS[measure](trials, measure.column)
     except NotEstimable as reason:
-        return NoVerdict(measure, f"The model cannot be fitted, because {reason}")
+        return NoVerdict(measure, f"The model cannot be fitted, because {reason}", observed)
     if model.test is None:
-        return NoVerdict(measure, model.note)
-    means = model.means.sort_values("mean", ascending=measure.is_time, kind="stable")
+        return NoVerdict(measure, model.note, observed)
+    # Rounding keeps equal systems in the order of their names.
+    ranks = model.means["estimate"].round(9).sort_values(ascending=measure.is_time, kind="stable")
+    means = model.means.loc[ranks.index]
     means["letters"] = subset_letters(means["system"].to_list(), model.contrasts)
     return Verdict(measure, model, model.test, means)
 
 
-def finding(verdict: Verdict | NoVerdict) -> Finding:
+def findings(verdicts: Verdicts) -> list[Finding]:
+    return [_finding(verdict, verdicts[SUCCESS]) for verdict in verdicts.values()]
+
+
+def _finding(verdict: Verdict | NoVerdict, success: Verdict | NoVerdict) -> Finding:
     measure = verdict.measure
     if isinstance(verdict, NoVerdict):
-        return Finding(f"There is no verdict on {measure.noun}.", verdict.reason)
-    evidence = f"Mixed model: {_test_clause(verdict.test)}. {_range(verdict)}"
-    evidence += _caveat(verdict.model)
+        return Finding(f"There is no verdict on {measure.noun}.", verdict.reason + _seen(verdict))
+    evidence = f"Mixed model: {verdict.test_clause}. {verdict.range}{verdict.caveat}"
     if verdict.test.p >= ALPHA:
         return Finding(f"No reliable difference in {measure.noun} was found.", evidence)
-    return Finding(f"The systems differed in {measure.noun}. {_who_differs(verdict)}", evidence)
+    winners, losers = _winners_and_losers(verdict)
+    who = "No single pair could be told apart after adjustment."
+    if losers:
+        better = "were faster" if measure.is_time else "succeeded more often"
+        who = f"Participants {better} with {_named(winners)} than with {_named(losers)}"
+        who += f"{_at_what_cost(winners, success) if measure.is_time else ''}."
+    return Finding(f"The systems differed in {measure.noun}. {who}", evidence)
 
 
-def _caveat(model: ModelResult) -> str:
-    return f" {CAVEATS[model.status]}" if model.status in CAVEATS else ""
-
-
-def _test_clause(test: OverallTest) -> str:
-    if test.name == "F":
-        return f_clause({**test._asdict(), "f": test.statistic})
-    return f"corrected χ²({test.df1}) = {decimals(2)(test.statistic)}, {p_clause(test.p)}"
-
-
-def _range(verdict: Verdict) -> str:
-    best, worst = (
-        f"{verdict.measure.amount(row['mean'])} ({row['system']})"
-        for row in (verdict.means.iloc[0], verdict.means.iloc[-1])
-    )
-    if len(verdict.means) == 1:
-        return f"The only estimate was {best}."
-    return f"The estimates ran from {best} to {worst}."
-
-
-def _who_differs(verdict: Verdict) -> str:
-    """Name the systems that the best one beats, and all that beat those same ones."""
-    if verdict.pairs.empty:
-        return "No single pair could be told apart after adjustment."
-    order = verdict.means["system"].to_list()
-    beaten: dict[str, list[str]] = {name: [] for name in order}
-    for pair in verdict.pairs[["a", "b"]].to_numpy().tolist():
-        winner, loser = sorted(pair, key=order.index)
-        beaten[winner].append(loser)
-    leader = max(order, key=lambda name: len(beaten[name]))
-    losers = sorted(beaten[leader], key=order.index)
-    winners = [name for name in order if set(beaten[name]) >= set(losers)]
-    if len(winners) > MOST_NAMED:
-        winners = [leader, f"{len(winners) - 1} other systems"]
-    names = listing(losers) if len(losers) <= MOST_NAMED else f"{len(losers)} of the others"
-    better = "faster" if verdict.measure.is_time else "more accurate"
-    return f"Participants were {better} with {listing(winners)} than with {names}."
-
-
-def verdict_section(verdict: Verdict | NoVerdict) -> Section:
-    measure = verdict.measure
-    if isinstance(verdict, NoVerdict):
-        return Section(measure.noun.capitalize(), [Note(verdict.reason)])
-    model, significant = verdict.model, verdict.test.p < ALPHA
-    kind = f"linear mixed model of log {measure.noun}"
-    estimate = "geometric mean"
-    if not measure.is_time:
-        kind, estimate = "logistic mixed model of accuracy", "chance of a right answer"
-    blocks: list[Block] = [
-        f"A {kind}, on {count(model.trials, 'trial')}, showed "
-        f"{'an' if significant else 'no significant'} effect of system, "
-        f"{_test_clause(verdict.test)}. {_range(verdict)}{_pairs_sentence(verdict)}"
-        + ("" if significant else " This does not show that the systems are equally good.")
-    ]
-    if model.status != "sound":
-        blocks.append(Note(model.note))
-    caption = (
-        f"Estimated {measure.noun}: the {estimate} for a typical participant and item, with 95% "
-        f"intervals. {SHARE_NO_LETTER}"
-    )
-    overlap = " Their intervals can still overlap, as these include variation common to all."
-    blocks.append(
-        means_plot(
-            f"{measure.column}_model", caption + overlap + _caveat(model), verdict.means, measure
-        )
-    )
-    return Section(measure.noun.capitalize(), [*blocks, *_tables(verdict, caption)])
-
-
-def _pairs_sentence(verdict: Verdict) -> str:
-    contrasts = verdict.model.contrasts
-    if len(contrasts) > 1:
-        found = f"{len(verdict.pairs)} of {len(contrasts):,} pairs"
-        return f" After Tukey's adjustment, {found} of systems differed."
-    if contrasts["low"].isna().all():
+def _seen(verdict: NoVerdict) -> str:
+    shares = verdict.observed
+    if shares is None or shares.nunique() < 2:
         return ""
-    pair = contrasts.iloc[0]
-    ratio, low, high = (decimals(3)(pair[name]) for name in ("ratio", "low", "high"))
-    return (
-        f" The ratio of {'times' if verdict.measure.is_time else 'odds'}, {pair['a']} over "
-        f"{pair['b']}, was {ratio}, 95% CI [{low}, {high}]."
-    )
+    return f" As observed, it ran {extremes(shares)}."
 
 
-def _tables(verdict: Verdict, means_caption: str) -> list[Table]:
-    measure, model, test = verdict.measure, verdict.model, verdict.test
+def _winners_and_losers(verdict: Verdict) -> tuple[list[str], list[str]]:
+    """The most systems that any one beats, and all that beat those same ones."""
+    losers = max(verdict.beaten.values(), key=len)
+    return [name for name, beaten in verdict.beaten.items() if set(beaten) >= set(losers)], losers
 
-    def table(name: str, caption: str, frame: pd.DataFrame, shown: dict) -> Table:
-        frame = frame.assign(measure=measure.column, fit=model.status)
-        columns = ["measure", *frame.columns.drop("measure")]
-        return Table(name, caption + _caveat(model), frame[columns], shown, folded=True)
 
-    ratio, scale = ("times", "log time") if measure.is_time else ("odds", "log-odds")
-    overall = pd.DataFrame([each for each in (test, model.uncorrected) if each])
-    overall = overall.rename(columns={"name": "test"}).replace({"df2": {inf: nan}})
-    overall = overall.assign(trials=model.trials, formula=model.formula, note=model.note)
-    which = " The verdict rests on the one corrected for small samples." if len(overall) > 1 else ""
-    return [
-        table(
-            "model_means",
-            means_caption,
-            verdict.means,
-            {
-                "system": ("System", text),
-                "mean": (f"Estimate, {measure.unit}", measure.format),
-                "low": ("95% from", measure.format),
-                "high": ("to", measure.format),
-                "letters": ("Subsets", text),
-            },
-        ),
-        table(
-            "model_contrasts",
-            f"All pairs of systems: ratios of {ratio}, with Tukey-adjusted intervals and p-values.",
-            model.contrasts,
-            {
-                "a": ("A", text),
-                "b": ("B", text),
-                "ratio": ("A / B", decimals(3)),
-                "low": ("95% from", decimals(3)),
-                "high": ("to", decimals(3)),
-                "statistic": ("t" if measure.is_time else "z", decimals(2)),
-                **({"df": ("df", degrees)} if measure.is_time else {}),
-                "p": ("Adjusted p", p_value),
-            },
-        ),
-        table(
-            "model_variances",
-            f"Random effects, in {scale}.",
-            model.variances,
-            {"term": ("Term", text), "levels": ("Levels", whole), "sd": ("SD", decimals(3))},
-        ),
-        table(
-            "models",
-            f"The test of system in the model {model.formula}.{which}",
-            overall,
-            {
-                "test": ("Test", text),
-                "statistic": ("Value", decimals(2)),
-                "df1": ("df₁", degrees),
-                "df2": ("df₂", degrees),
-                "p": ("p", p_value),
-                "trials": ("Trials", whole),
-            },
-        ),
-    ]
+def _at_what_cost(faster: list[str], success: Verdict | NoVerdict) -> str:
+    """A clause for the sentence that calls these systems faster, if any of them failed more."""
+    if isinstance(success, NoVerdict):
+        shares = success.observed
+        if shares is None or not (worse := [s for s in faster if shares[s] < shares.max()]):
+            return ""
+        return f", but succeeded less with {listing(worse)}, which could not be tested"
+    rivals = {
+        name: better
+        for name in faster
+        if (better := [other for other, beaten in success.beaten.items() if name in beaten])
+    }
+    if not rivals:
+        return ""
+    first, *others = rivals.values()
+    than = _named(first) if all(other == first for other in others) else "some other systems"
+    return f", but succeeded reliably less with {listing(rivals)} than with {than}"
+
+
+def _named(systems: list[str]) -> str:
+    if len(systems) <= MOST_NAMED:
+        return listing(systems)
+    return f"{systems[0]} and {len(systems) - 1} other systems"

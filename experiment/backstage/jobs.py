@@ -23,7 +23,8 @@ from ...progress import Progress
 from ..design.frozen import short_hash
 
 JOBS_FOLDER = ".console"
-DOWNLOADS = ("report", "trials", "participants", "archive", "payments")  # tasks that make a file
+# The tasks that make a file.
+DOWNLOADS = ("report", "trials", "workbook", "participants", "archive", "payments")
 BEAT_S = 0.3
 SILENCE_S = 60  # a job that has not been heard from for this long has died
 NICENESS = 10

@@ -19,6 +19,8 @@ from .catalogue import take_catalogue
 from .jobs import DOWNLOADS, Job
 from .phrasebook import other_languages
 
+FILES = {"archive": ("archive", "zip"), "workbook": ("trials", "xlsx")}  # the others are CSV
+
 
 def catalogue(study: Study, _out: Path, _progress: Progress) -> dict[str, Any]:
     return take_catalogue(study.settings, study.folder).model_dump()
@@ -41,11 +43,12 @@ def simulate(study: Study, _out: Path, progress: Progress) -> int:
 
 def download(kind: str, study: Study, out: Path, progress: Progress, simulated: bool) -> str:
     """Write a file for the experimenter to fetch, and return its name."""
+    kind, suffix = FILES.get(kind, (kind, "csv"))
     name = f"simulated-{kind}" if simulated else kind
     if kind == "report":
         experiment.report(study, out / "report", simulated=simulated, progress=progress)
         return Path(shutil.make_archive(str(out / name), "zip", out / "report")).name
-    file = out / f"{name}.{'zip' if kind == 'archive' else 'csv'}"
+    file = out / f"{name}.{suffix}"
     if kind == "payments":
         experiment.export_payments(study, file)
     else:

@@ -16,7 +16,7 @@ NEVER_FROZEN: dict[str, Any] = {"recruitment": True, "server": True, "design": {
 
 def fingerprint(study: Study) -> dict[str, Any]:
     """Each frozen setting's value by dotted name, and a hash of each text and file."""
-    settings = study.settings
+    settings = study.settings.model_copy(update={"exclusions": study.exclusions})
     found: dict[str, Any] = {RELEASE: __version__}
     for name, value in settings.model_dump(mode="json", exclude=NEVER_FROZEN).items():
         inner = value.items() if isinstance(value, dict) else [("", value)]

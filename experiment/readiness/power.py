@@ -57,7 +57,7 @@ def power(
 
 def _from_pilot(pilot: Path, study: Study) -> tuple[Variances, str]:
     trials = (study_dataset(pilot) if is_study(pilot) else read_dataset(pilot)).trials
-    kept = apply_exclusions(trials, study.settings.exclusions).trials
+    kept = apply_exclusions(trials, study.exclusions).trials
     origin = "from a simulated pilot" if is_marked(trials, "simulated") else "from a pilot"
     return Variances.from_pilot(kept), origin
 

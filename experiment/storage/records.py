@@ -45,6 +45,21 @@ def runs_with_responses(db: Database, pool: Pool) -> Iterator[tuple[Run, list[di
             last = page[-1].number
 
 
+def standings_without_exclusions(db: Database, pool: Pool) -> dict[int, str]:
+    """What each excluded run would be, by its id, if a list counted its first finishers."""
+    other = schema.run.alias().c
+    earlier = sa.select(sa.func.count()).where(
+        other.pool == pool,
+        other.list_number == runs.list_number,
+        other.finished_at < runs.finished_at,
+    )
+    full = earlier.scalar_subquery() >= sa.select(schema.study.c.repeats).scalar_subquery()
+    standing = sa.case((runs.finished_at.is_(None), "incomplete"), (full, "extra"), else_="counted")
+    query = sa.select(runs.id, standing).where(runs.pool == pool, runs.status == "excluded")
+    with db.reading() as connection:
+        return {row[0]: row[1] for row in connection.execute(query)}
+
+
 def people(db: Database) -> list[tuple[Run, str | None]]:
     """Every person's run, with their recruiter id."""
     query = (

@@ -13,6 +13,7 @@ from refexp.analysis.publish.numbers import p_clause
 from refexp.errors import InputError
 from support.browser import chromium
 from support.datasets import as_study, simulated_trials
+from support.reports import words
 
 HOSTILE = r"=<b>$50%_\x&"
 LEADING = {
@@ -23,17 +24,13 @@ LEADING = {
 }
 
 
-def words(page):
-    return " ".join(html.unescape(re.sub("<[^>]+>", "", page.read_text(encoding="utf-8"))).split())
-
-
 def files(folder):
     return {path.name: path.read_bytes() for path in folder.iterdir()}
 
 
 @pytest.fixture(scope="module")
 def dataset():
-    trials = simulated_trials(systems=("ia", "graph", HOSTILE))
+    trials = simulated_trials(systems=("ia", "graph", HOSTILE), slowing=0.25)
     trials["reading_ms"] = np.random.default_rng(2).lognormal(6.5, 0.3, len(trials)).round(1)
     trials.loc[[3, 50], ["rt_ms", "correct", "outcome", "chosen"]] = [
         np.nan,
@@ -42,6 +39,8 @@ def dataset():
         None,
     ]
     trials.loc[[7, 8, 90], "flags"] = "hidden"
+    trials["scene"], trials["phrase"] = trials["item"].str[-1], trials["item"]
+    trials.loc[(trials["system"] == "ia") & (trials["scene"] < "5"), "phrase"] = "that one"
     trials.loc[trials["participant"] == "p12", "status"] = "incomplete"
     return as_study(trials.assign(synthetic_references=1))
 
@@ -51,20 +50,13 @@ def report(dataset, tmp_path_factory):
     return write_report(dataset, tmp_path_factory.mktemp("report")).parent
 
 
-@pytest.fixture
-def quick_report(tmp_path, monkeypatch):
-    """Write a report whose figures are laid out but not saved, to save time."""
-    monkeypatch.setattr("matplotlib.figure.Figure.savefig", lambda _, path, **__: path.touch())
-    return lambda dataset, **options: write_report(dataset, tmp_path / "report", **options)
-
-
 def test_the_page_opens_with_the_effect_that_was_put_in(report):
     page = words(report / "report.html")
     assert f"Participants were faster with ia than with graph and {HOSTILE}." in page
     assert "No reliable difference in reading time was found." in page
     assert "Only 11 of the 12 planned participants" in page
     assert (
-        "Of 13 participants who consented, 11 entered the analysis. Of 288 stored trials, 259"
+        "Of 13 participants who consented, 11 entered the analysis. Of 288 stored trials, 261"
         in page
     )
     assert "3 lists of 24 trials" in page
@@ -79,12 +71,11 @@ def test_the_documented_tables_start_with_their_columns(report):
     assert anova.loc[("rt_ms", "system"), "df2"] == 288 - 24 - 2 - 3 - 3
 
 
-def test_the_accuracy_verdict_rests_on_the_corrected_test(report):
-    tests = pd.read_csv(report / "tables/models.csv").query("measure == 'correct'")
-    assert tests["test"].tolist() == ["corrected chi-squared", "chi-squared"]
-    corrected, plain = tests["statistic"]
-    assert corrected < plain
-    assert f"corrected χ²(2) = {corrected:.2f}" in words(report / "report.html")
+def test_the_models_tables_have_success_first_and_the_logistic_model_beside_it(report):
+    tests = pd.read_csv(report / "tables/models.csv")
+    assert tests["measure"].tolist() == ["success", "rt_ms", "reading_ms", "correct"]
+    assert tests["test"].tolist() == ["F", "F", "F", "chi-squared"]
+    assert tests["trials"].tolist()[::3] == [261, 259]  # two time-outs
 
 
 def test_attrition_accounts_for_everyone(report):
@@ -99,7 +90,7 @@ def test_every_part_comes_in_both_formats_and_is_marked_as_simulated(report):
         assert set(pd.read_csv(table)["data"]) == {mark}
         assert mark in table.with_suffix(".tex").read_text(encoding="utf-8")
     figures = list((report / "figures").glob("*.svg"))
-    assert len(figures) == 11
+    assert len(figures) == 12
     for figure in figures:
         assert mark in figure.read_text(encoding="utf-8")
         assert figure.with_suffix(".pdf").read_bytes().startswith(b"%PDF")
@@ -145,8 +136,8 @@ def test_the_page_works_offline_in_a_browser(report):
 def test_a_rule_changed_afterwards_is_marked_with_the_conclusion_it_changes(quick_report):
     trials = simulated_trials(slowing=0)
     trials.loc[(trials["system"] == "ia") & (trials["correct"] == 0), "rt_ms"] *= 20
-    late = ExclusionRules(drop_wrong_times=True)
-    page = words(quick_report(as_study(trials, late, frozen_rules=ExclusionRules())))
+    frozen = ExclusionRules(drop_wrong_times=False)
+    page = words(quick_report(as_study(trials, ExclusionRules(), frozen_rules=frozen)))
     assert "changed after launch: drop_wrong_times from false to true" in page
     assert "A conclusion depends on the exclusions." in page
     assert "Under the frozen rules, the verdict of the mixed model of identification time" in page

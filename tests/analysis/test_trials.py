@@ -21,7 +21,7 @@ def test_a_labs_own_names_take_the_place_of_ours():
     trials = read(text, participant="subj", system="a + b", rt_ms="rt", status="", correct="ok")
     assert trials.to_dict("records") == [
         {"participant": "1", "item": "1", "system": "x.y", "rt_ms": 900}
-        | {"correct": 1, "outcome": "correct"}
+        | {"correct": 1, "outcome": "correct", "success": 1}
     ]
 
 
@@ -51,13 +51,13 @@ def test_equal_times_in_a_design_with_repeats_are_not_taken_for_copies():
         (f"{HEAD}\np,1,a,900\nTotal,,,900\n", "row 3, column 'item': the cell is empty"),
         (f"{HEAD}\np,1,ia,900\np,2,ia,800\np,3,IA,700\n", "row 4.*'IA' is spelt 'ia'"),
         (f"{HEAD}\np,1,a,1.5\np,2,a,2.25\n", "not milliseconds"),
-        (f"{HEAD}\np,1,a,-1\np,2,a,0\n", "(?s)row 2.*-1 is not a duration.*row 3"),
+        (f"{HEAD}\np,1,a,-1\np,2,a,-9\n", "(?s)row 2.*-1 is not a duration.*row 3"),
         (f"{HEAD}\np,1,a,900\np,2,a,800\np,1,a,900\n", "row 4.*Remove the copy"),
         (f"{HEAD},correct,dice\np,1,a,900,2,77\n", "(?s)'2' is not 1 or 0.*77 is not between"),
         (f"{HEAD},status\np,1,a,900,paid\n", "(?s)not counted or.*--columns status="),
         (f"{HEAD},simulated\np,1,a,900,1\nq,1,a,900,0\n", "cannot be analysed together"),
         (f"{HEAD},simulated\np,1,a,900,1\nq,1,a,900,\n", "row 3, column 'simulated'"),
-        (HEAD + "".join(f"\np,1,s{n},900" for n in range(101)), "101 systems"),
+        (HEAD + "".join(f"\np,1,s{n},900" for n in range(201)), "201 systems"),
     ],
     ids=range(12),
 )

@@ -47,7 +47,7 @@ def test_before_launch_an_edit_rebuilds_the_design_and_drops_its_rehearsal(study
 def test_after_launch_edits_are_named_and_change_nothing(study):
     design = launch(study)
     assert prepare(study).notes == []
-    edit_settings(study.file, {"seed": 7, "exclusions.min_rt_ms": 200, "design.repeats": 4})
+    edit_settings(study.file, {"seed": 7, "exclusions.min_rt_ms": 300, "design.repeats": 4})
     study.write_text("debrief", "Goodbye")
     study.write_text("consent", "Agree?")
     frozen, notes = prepare(study)

@@ -5,6 +5,7 @@ from typing import NamedTuple
 from flask import Blueprint, request
 from flask.typing import ResponseReturnValue
 
+from ....analysis.publish.languages import language_name
 from ....errors import InputError
 from ...backstage.catalogue import Catalogue
 from ...design.estimates import Estimate, estimate
@@ -18,7 +19,6 @@ from .square import Square, draw_square
 
 blueprint = Blueprint("design", __name__, url_prefix="/design")
 
-LANGUAGES = {"en": "English", "nl": "Dutch", "de": "German", "fr": "French", "es": "Spanish"}
 NUMBERS = {
     "design.items": Label("Items"),
     "design.trials": Label("Trials per person"),
@@ -130,7 +130,7 @@ def _form(offered: Catalogue) -> SettingsForm:
 def _labels(languages: list[str], filters: dict[str, Label]) -> dict[str, Label]:
     return {
         **NUMBERS,
-        "language": Label("Language", "", {code: LANGUAGES.get(code, code) for code in languages}),
+        "language": Label("Language", "", {c: language_name(c) or c for c in languages}),
         "procedure.kind": Label("Procedure", "", PROCEDURES),
         **filters,
         "name": Label("Study's name"),

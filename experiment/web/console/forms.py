@@ -50,7 +50,7 @@ def settings_in_force() -> Settings:
     frozen = ("name", "seed", "language", "systems", "procedure", "questions")
     return settings.model_copy(
         update={name: getattr(design, name) for name in frozen}
-        | {"design": settings.design.model_copy(update=numbers)}
+        | {"design": settings.design.model_copy(update=numbers), "exclusions": study().exclusions}
     )
 
 
@@ -84,7 +84,8 @@ class SettingsForm:
 
     def save(self) -> None:
         """Write the settings that differ from the study file's."""
-        old, new = study().settings.model_dump(), self.settings.model_dump()
+        old = study().settings.model_copy(update={"exclusions": study().exclusions}).model_dump()
+        new = self.settings.model_dump()
         changes = {name: _value(new, name) for name in self.typed}
         if changes := {name: v for name, v in changes.items() if v != _value(old, name)}:
             edit_study(study(), changes)

@@ -7,13 +7,13 @@ from typing import NamedTuple
 from flask import Blueprint, redirect, request, url_for
 from flask.typing import ResponseReturnValue
 
+from ....analysis.publish.languages import language_name
 from ....errors import InputError
 from ...design.frozen import Design, Layout
 from ...readiness.stimuli import is_ambiguous, is_false
 from ...storage.designs import read_design
 from ...storage.enrolment import rehearse
 from . import work
-from .design import LANGUAGES
 from .frame import number_in, show, status, study
 
 blueprint = Blueprint("scenes", __name__)
@@ -53,7 +53,7 @@ def page() -> str:
         at=at,
         pages=pages,
         lists=len(design.lists),
-        languages={code: LANGUAGES.get(code, code) for code in (design.language, *others)},
+        languages={code: language_name(code) or code for code in (design.language, *others)},
     )
 
 

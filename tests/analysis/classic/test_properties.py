@@ -26,9 +26,17 @@ def test_with_two_groups_it_is_the_t_test_far_into_the_tail(t, df):
     assert studentized_range_sf(t * 2**0.5, 2, df) == pytest.approx(expected, rel=1e-6, abs=0)
 
 
-def test_almost_no_degrees_of_freedom_give_no_answer():
-    assert np.isnan(studentized_range_sf(3, 4, 1e-9))
-    assert np.isnan(studentized_range_critical(0.05, 4, [1e-9, 0.5])).tolist() == [True, False]
+def test_almost_no_degrees_of_freedom_find_nothing():
+    assert studentized_range_sf(30, 4, 1e-9) > 0.05
+
+
+@pytest.mark.parametrize(
+    ("y", "p"),  # from R's cor.test(method = "spearman"), against 1, 2, 3, ...
+    [([3, 2, 1], 1 / 3), ([2, 1, 4, 3, 5], 0.133333), ([1, 3, 2, 5, 4, 8, 6, 9, 7], 0.003075397)],
+)
+def test_spearmans_p_is_exact_for_a_few_points(y, p):
+    table = pd.DataFrame({"x": range(len(y)), "y": y})
+    assert analysis.correlations(table, ["x", "y"])["rho_p"].item() == pytest.approx(p, rel=1e-5)
 
 
 @given(st.data(), st.integers(2, 8))

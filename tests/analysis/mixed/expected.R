@@ -66,20 +66,10 @@ describe <- function(model, formula, test, ...) {
   )
 }
 
-time_model <- function(d, random) {
-  formula <- paste("log(rt_ms) ~ system +", random)
+linear_model <- function(d, response, random) {
+  formula <- paste(response, "~ system +", random)
   model <- lmer(as.formula(formula), d, control = lmerControl("bobyqa", optCtrl = list(rhoend = 1e-9)))
   describe(model, formula, with(anova(model), c(`F value`, NumDF, DenDF, `Pr(>F)`)))
-}
-
-corrected_test <- function(d, random, ratio) {
-  k <- nlevels(d$system)
-  factors <- setdiff(all.vars(as.formula(paste("~", random))), "system")
-  n <- min(sapply(d[factors], function(f) max(sum(table(f, d$system) > 0) - nlevels(f), nlevels(f) - 1, k)))
-  bartlett <- 1 - (k + 1) / (2 * n)
-  williams <- 1 + (k + 1) * (sum(1 / table(d$correct)) - 1 / nrow(d)) / 6
-  statistic <- ratio * bartlett / williams
-  c(statistic, k - 1, Inf, pchisq(statistic, k - 1, lower.tail = FALSE))
 }
 
 accuracy_model <- function(d, random, nAGQ) {
@@ -89,15 +79,16 @@ accuracy_model <- function(d, random, nAGQ) {
   null <- glmer(as.formula(paste("correct ~", random)), d, binomial, control, nAGQ = nAGQ)
   test <- with(anova(null, model)[2, ], c(Chisq, Df, Inf, `Pr(>Chisq)`))
   covariance <- suppressWarnings(vcov(model, use.hessian = FALSE))
-  c(describe(model, formula, corrected_test(d, random, test[1]), vcov. = covariance),
-    list(uncorrected = test))
+  describe(model, formula, test, vcov. = covariance)
 }
 
 expected <- Map(function(d, name) {
   d[1:4] <- lapply(d[1:4], factor)
+  terms <- if (name == "two_systems") correlated else random[[name]]
   list(
-    time = time_model(d, if (name == "two_systems") correlated else random[[name]]),
-    intercepts = time_model(d, items),
+    time = linear_model(d, "log(rt_ms)", terms),
+    intercepts = linear_model(d, "log(rt_ms)", items),
+    success = linear_model(d, "correct", terms),
     accuracy = accuracy_model(d, random[[name]], nAGQ = if (name == "rare_errors") 0 else 1)
   )
 }, cases, names(cases))

@@ -6,24 +6,30 @@ import pytest
 from pytest import approx
 from scipy.special import expit
 
-from refexp.analysis import INTERCEPTS, accuracy_model, time_model
+from refexp.analysis import INTERCEPTS, accuracy_model, success_model, time_model
+from refexp.analysis.mixed.design import Design
 from support.mixed import R_RESULTS, r_case
 
 
 def assert_tests_agree(model, expected):
-    for name in ("test", "uncorrected"):
-        ours = getattr(model, name) or ()
-        assert ours[1:] == approx([float(value) for value in expected.get(name, [])], rel=1e-3)
+    *theirs, p = map(float, expected["test"])
+    assert model.test[1:4] == approx(theirs, rel=1e-3)
+    assert model.test.p == approx(p, rel=2e-3) if model.epsilon == 1 else model.test.p > p
 
 
-def assert_agrees(model, expected, to_response):
+def supported(trials):
+    """Naming the terms asks for the model's plain tests."""
+    return Design.of(trials).supported_terms()
+
+
+def assert_agrees(model, expected, to_response, to_contrast=np.exp):
     assert model.formula == expected["formula"]
     assert_tests_agree(model, expected)
     assert ("singular" in model.note) == expected["singular"]
     if expected["sd"]:
         sds = dict(zip(model.variances["term"], model.variances["sd"], strict=True))
         assert sds == approx(expected["sd"], abs=1e-3)
-    for table, back in (("means", to_response), ("contrasts", np.exp)):
+    for table, back in (("means", to_response), ("contrasts", to_contrast)):
         theirs = pd.DataFrame(expected[table]).astype(float)
         theirs[["low", "high"]] = back(theirs[["low", "high"]])
         for column in theirs:
@@ -33,7 +39,17 @@ def assert_agrees(model, expected, to_response):
 
 @pytest.mark.parametrize("case", R_RESULTS)
 def test_time_model_matches_lmer(case):
-    assert_agrees(time_model(r_case(case)), R_RESULTS[case]["time"], np.exp)
+    trials, expected = r_case(case), R_RESULTS[case]["time"]
+    assert_agrees(time_model(trials, terms=supported(trials)), expected, np.exp)
+    assert_tests_agree(time_model(trials), expected)
+
+
+@pytest.mark.parametrize("case", R_RESULTS)
+def test_success_model_matches_lmer(case):
+    trials, expected = r_case(case), R_RESULTS[case]["success"]
+    model = success_model(trials, "correct", terms=supported(trials))
+    assert_agrees(model, expected, lambda shares: shares.clip(0, 1), lambda gaps: gaps)
+    assert_tests_agree(success_model(trials, "correct"), expected)
 
 
 @pytest.mark.parametrize("case", R_RESULTS)

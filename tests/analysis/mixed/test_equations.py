@@ -34,10 +34,25 @@ def test_equations_match_dense_algebra(seed, terms, share_off_list):
     assert equations.log_determinant == approx(
         np.log(weights).sum() - np.linalg.slogdet(inverse)[1]
     )
-    assert equations.leverages() == approx(np.diag(random - random @ inverse @ random))
+    assert equations.leverages(equations.posterior()) == approx(
+        np.diag(random - random @ inverse @ random)
+    )
     for term, scale in by_trial.items():
         expected = np.bincount(design.system, 2 * (inverse * same_level[term]) @ scale)
-        assert equations.determinant_gradient()[term] == approx(expected, abs=1e-9)
+        gradient = equations.determinant_gradient(equations.posterior())
+        assert gradient[term] == approx(expected, abs=1e-9)
+
+    systems = np.eye(len(design.systems))
+    solved = inverse @ systems[design.system]
+    information = systems[design.system].T @ solved
+    projection = inverse - solved @ np.linalg.solve(information, solved.T)
+    restricted = Equations(Layout(design, tuple(scales)), scales, weights, restricted=True)
+    assert restricted.information == approx(information, abs=1e-9)
+    assert restricted.solve(np.eye(len(trials)), systems) == approx(projection, abs=1e-9)
+    for term, scale in by_trial.items():
+        expected = np.bincount(design.system, 2 * (projection * same_level[term]) @ scale)
+        gradient = restricted.determinant_gradient(restricted.posterior())
+        assert gradient[term] == approx(expected, abs=1e-9)
 
 
 def test_more_participants_add_rows_but_neither_blocks_nor_border():

@@ -1,5 +1,7 @@
 """What the models do with awkward data."""
 
+from functools import partial
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -7,11 +9,18 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from pytest import approx
 
-from refexp.analysis import NotEstimable, Variances, accuracy_model, draw_times, time_model
+from refexp.analysis import (
+    NotEstimable,
+    Variances,
+    accuracy_model,
+    draw_times,
+    success_model,
+    time_model,
+)
 from refexp.errors import InputError
 from support.mixed import latin_trials, r_case
 
-MODELS = [time_model, accuracy_model]
+MODELS = [time_model, accuracy_model, partial(success_model, measure="correct")]
 
 
 def timed(trials, seed=1, **variances):
@@ -130,4 +139,4 @@ def test_any_scrap_of_data_gives_numbers_or_a_reason(seed, size, fit):
     if model.usable:
         assert 0 <= model.test.p <= 1
         assert model.means.notna().all(axis=None)
-        assert model.contrasts.notna().all(axis=None)
+        assert model.contrasts.drop(columns="ratio").notna().all(axis=None)

@@ -1,0 +1,140 @@
+"""A trial table's cells, checked and brought into one form."""
+
+import re
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+
+from ..errors import InputError
+from ..files.numbers import MISSING
+from .columns import GROUPINGS, REQUIRED, TIMES, TRIAL_COLUMNS
+from .doubts import doubts, is_export
+from .source import Source
+
+ALWAYS_READ = (*REQUIRED, "simulated")  # no option may pass simulated trials off as people's
+LABELS = (*GROUPINGS, "language", "list", "phrase", "chosen", "target", "flags", "clock", "pointer")
+SHARES = ("dice", "masi", "catch_accuracy")
+NUMBERS = (*TIMES, *SHARES, "position", "length")
+YES_OR_NO = ("correct", "unique", "minimal", "simulated", "synthetic_references")
+CHOICES = {
+    "outcome": ("correct", "wrong", "timeout"),
+    "status": ("counted", "extra", "incomplete", "excluded"),
+    "would_be": ("counted", "extra", "incomplete"),
+}
+ANALYSED = tuple(n for n in TRIAL_COLUMNS if n in (*LABELS, *NUMBERS, *YES_OR_NO, *CHOICES))
+YES = ("1", "true", "yes", "y", "correct", "waar", "ja")
+NO = ("0", "false", "no", "n", "wrong", "incorrect", "onwaar", "nee")
+TRUTH: dict[str, float] = {word: float(word in YES) for word in (*YES, *NO)}
+NO_LABEL = {"na", "#n/a", "nan", "null"}  # what R and other programs write for an empty cell
+NO_FLAG = {*MISSING, "0", "false", "no", "-"}
+LONGEST_MS = 86_400_000  # over a day, a time is a timestamp
+
+
+def tidy_trials(trials: pd.DataFrame, source: Source | None = None) -> pd.DataFrame:
+    """Check a trial table, and return the columns that hold something, in a fixed row order.
+
+    Labels become categories and numbers floats. `outcome` is "timeout" where a trial has neither
+    a time nor an answer, and a time-out keeps neither. `success` is added if the answers are known.
+    Raises `InputError` with every problem.
+    """
+    source = source or Source()
+    if lacking := [name for name in REQUIRED if name not in trials]:
+        raise InputError(*(f"{source.name}: no column '{name}'." for name in lacking))
+    if trials.empty:
+        raise InputError(f"{source.name}: there are no trials to analyse.")
+    if not trials.index.is_unique:
+        trials = trials.reset_index(drop=True)
+    problems: list[str] = []
+    tidy, exported = pd.DataFrame(index=trials.index), is_export(trials)
+    for name in (name for name in ANALYSED if name in trials):
+        column, faults = _converted(trials[name], source.ms_per_unit, exported)
+        found = [line for cells, why in faults for line in source.problems(cells, why)]
+        problems += found
+        if found and source.columns and name not in ALWAYS_READ:
+            theirs = source.column(name)
+            problems.append(
+                f"If your '{theirs}' means something else, leave it unread: --columns {name}="
+            )
+        if column.notna().any() or name in REQUIRED:
+            tidy[name] = column
+    if not problems:
+        _settle_outcomes(tidy)
+        problems = list(doubts(tidy, source))
+    if problems:
+        raise InputError(*problems)
+    order = [name for name in ("participant", "position", "item", "system") if name in tidy]
+    return tidy.sort_values([*order, "rt_ms"], ignore_index=True)
+
+
+def _converted(
+    cells: pd.Series, ms_per_unit: int, exported: bool
+) -> tuple[pd.Series, list[tuple[pd.Series, str]]]:
+    """A column in its own type, and its faulty cells with what is wrong with them."""
+    name = str(cells.name)
+    if name in NUMBERS:
+        column = pd.to_numeric(cells, errors="coerce").astype(float)
+        faults = [(cells[cells.notna() & ~np.isfinite(column)], "is not a number.")]
+        if name in SHARES:
+            faults.append((column[(column < 0) | (column > 1)], "is not between 0 and 1."))
+        if name in TIMES:
+            why = "is not a duration. Leave the cell empty if there is no time."
+            faults.append((column[(column < 0) | (column * ms_per_unit > LONGEST_MS)], why))
+            if ms_per_unit != 1:  # 1.293 s must be exactly 1293 ms
+                column = (column * ms_per_unit).round(9)
+        return column, faults
+    labels = as_labels(cells)
+    if name in LABELS:
+        if name not in (GROUPINGS if exported else REQUIRED):
+            nothing = NO_FLAG if name == "flags" else NO_LABEL
+            empty = [label for label in labels.cat.categories if label.casefold() in nothing]
+            labels = labels.cat.remove_categories(empty)
+        return labels, list(_label_faults(labels))
+    allowed = CHOICES.get(name, ("1", "0"))
+    meanings = {word: word for word in allowed} if name in CHOICES else TRUTH
+    keys = {
+        label: re.sub(r"[.,]0+$|[ _-](?=out)", "", label.casefold())
+        for label in labels.cat.categories
+    }
+    column = labels.map({label: meanings.get(key) for label, key in keys.items()})
+    unknown = labels.isin([lab for lab, key in keys.items() if key not in {*meanings, *MISSING}])
+    if name in ("status", "simulated") and column.notna().any():
+        unknown = column.isna()  # an empty cell would silently drop or pool the trial
+    why = f"is not {' or '.join(allowed)}."
+    return as_labels(column) if name in CHOICES else column.astype(float), [(labels[unknown], why)]
+
+
+def as_labels(cells: pd.Series) -> pd.Series:
+    """Text categories in natural order (p2 before p10), whatever type the cells had."""
+    codes, distinct = pd.factorize(cells)
+    names = [str(v).removesuffix(".0") if isinstance(v, float) else str(v) for v in distinct]
+    ordered = pd.Index(sorted(set(names) - {""}, key=_natural), dtype=object)
+    codes = np.append(ordered.get_indexer(pd.Index(names, dtype=object)), -1)[codes]
+    return pd.Series(pd.Categorical.from_codes(codes, ordered), cells.index, name=cells.name)
+
+
+def _natural(label: str) -> tuple[str, str]:
+    return re.sub(r"\d+", lambda digits: digits[0].zfill(20), label.casefold()), label
+
+
+def _label_faults(labels: pd.Series) -> Iterator[tuple[pd.Series, str]]:
+    if labels.name in REQUIRED or (labels.name in GROUPINGS and labels.notna().any()):
+        why = "is empty. Every row must be one trial: --where column=value picks those out."
+        yield labels[labels.isna()], why
+
+
+def _settle_outcomes(tidy: pd.DataFrame) -> None:
+    stated = tidy.get("outcome", pd.Series(None, tidy.index, object)).astype(object)
+    answer = stated.map({"correct": 1.0, "wrong": 0.0}).astype(float)
+    if "correct" in tidy:
+        answer = tidy["correct"].fillna(answer)
+    timed_out = (stated == "timeout") | (tidy["rt_ms"].isna() & answer.isna())
+    tidy["rt_ms"] = tidy["rt_ms"].mask(timed_out)
+    tidy["outcome"] = as_labels(
+        answer.map({1: "correct", 0: "wrong"}).astype(object).mask(timed_out, "timeout")
+    )
+    tidy["correct"] = answer.mask(timed_out)
+    if tidy["correct"].notna().any() or timed_out.all():
+        tidy["success"] = answer.mask(timed_out, 0)
+    if tidy["correct"].isna().all():
+        del tidy["correct"]
