@@ -70,9 +70,10 @@ def screen(tidy: pd.DataFrame, rules: ExclusionRules) -> Screened:
         flow.drop("Answered, but not timed", tidy["rt_ms"].isna())
     times = [name for name in TIMES if name in tidy]
     kept[times] = kept[times].where(kept[times] > 0)
+    kept.loc[kept["outcome"] == "timeout", times] = float("nan")
     if rules.drop_wrong_times and "correct" in tidy:
         flow.drop("Wrong answer", tidy["correct"] == 0)
-        kept.loc[kept["success"] == 0, times] = float("nan")
+        kept.loc[kept["correct"] == 0, times] = float("nan")
     replaced = 0
     for name in times if rules.outliers != "none" else ():
         values = kept[name]

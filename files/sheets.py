@@ -2,22 +2,19 @@
 
 import csv
 import io
-import re
 import warnings
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
-from itertools import islice
 from typing import Any
 
 from ..errors import InputError
-from .text import MEGABYTE, decode
+from .ibex import ibex_rows, ibex_separator, is_ibex
+from .text import MEGABYTE, BrokenRow, decode
 from .zips import checked_zip
 
 SEPARATORS = ",;\t|"
 MOST_UNPACKED_BYTES = 500 * MEGABYTE
-IBEX_COLUMNS = re.compile(rb"^# Columns below this comment are as follows", re.M)
-IBEX_COLUMN = re.compile(r"# (\d{1,4})\. (.*?)\.?")
 ZIP, OLD_EXCEL = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 
 
@@ -30,10 +27,6 @@ class Sheet:
     decimal_point: bool  # a point in a number cannot separate thousands
 
 
-class BrokenRow(Exception):
-    """The next row cannot be read. The message says why."""
-
-
 def sheets_of(data: bytes, source: object) -> list[Sheet]:
     if data.startswith(OLD_EXCEL):
         raise InputError(
@@ -44,8 +37,9 @@ def sheets_of(data: bytes, source: object) -> list[Sheet]:
         return _worksheets(data, source)
     # As UTF-8 a large table takes a quarter of the memory that StringIO would.
     content = decode(data, source).encode(errors="replace")
-    if IBEX_COLUMNS.search(content[:10_000]):
-        return [Sheet(partial(_ibex_rows, content), None, True)]
+    if is_ibex(content):
+        separator = ibex_separator(content, SEPARATORS)
+        return [Sheet(partial(ibex_rows, content, separator), None, separator == ",")]
     return [Sheet(partial(_split, content, mark), None, mark == ",") for mark in SEPARATORS]
 
 
@@ -57,29 +51,6 @@ def _split(content: bytes, separator: str) -> Iterator[list[str]]:
         raise BrokenRow(
             f"a quotation mark is unclosed or misplaced, or a cell is too long ({error})."
         ) from None
-
-
-def _ibex_rows(content: bytes) -> Iterator[list[str]]:
-    """PCIbex names its columns in comments, anew whenever they change. Here all of them together
-    are the header, in place of the first comment, and a row leaves empty those that it lacks."""
-    header = list(dict.fromkeys(name for names, _ in _ibex_lines(content) for name in names))
-    yield header
-    for names, cells in islice(_ibex_lines(content), 1, None):
-        if cells and len(cells) != len(names):
-            raise BrokenRow(
-                f"the comments above name {len(names)} columns, but this row has {len(cells)}."
-            )
-        row = dict(zip(names, cells, strict=True))
-        yield [row.get(name, "").replace("%2C", ",") for name in header] if row else []
-
-
-def _ibex_lines(content: bytes) -> Iterator[tuple[list[str], list[str]]]:
-    """Each line's column names and cells. A comment has neither. Ibex quotes nothing."""
-    names: list[str] = []
-    for line in map(str.strip, io.TextIOWrapper(io.BytesIO(content), encoding="utf-8-sig")):
-        if column := IBEX_COLUMN.fullmatch(line):
-            names = [*names[: int(column[1]) - 1], column[2]]
-        yield (names, line.split(",")) if line and line[0] != "#" else ([], [])
 
 
 def _worksheets(data: bytes, source: object) -> list[Sheet]:

@@ -14,8 +14,8 @@ import pandas as pd
 from ..errors import MOST_PROBLEMS_SHOWN, InputError, suggest
 from .numbers import MISSING, parse_numbers
 from .output import unescape_cell
-from .sheets import BrokenRow, Sheet, sheets_of
-from .text import MEGABYTE, read_bytes
+from .sheets import Sheet, sheets_of
+from .text import MEGABYTE, BrokenRow, read_bytes
 
 MOST_BYTES = 1000 * MEGABYTE
 MOST_ROWS = 5_000_000
@@ -86,10 +86,10 @@ def read_table(
 
 
 def _matching(cells: pd.Series, values: Sequence[str], path: Path) -> pd.Series:
-    """Letter case does not matter, and 1 is 1.0."""
+    """Letter case and a closing full stop do not matter, and 1 is 1.0."""
 
     def key(cell: str) -> str:
-        return _clean(cell).casefold().removesuffix(".0")
+        return re.sub(r"(?<=.)\.0?$", "", unicodedata.normalize("NFKC", _clean(cell)).casefold())
 
     held, chosen = cells.unique().tolist(), []
     for value in values:

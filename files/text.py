@@ -17,6 +17,10 @@ ENCODINGS = ["utf_16", "utf_8", "cp1252"]  # UTF-16 counts only with its byte or
 LONG_KEY = re.compile(r"""(?:\.[ \t]*+(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+){20}""")
 
 
+class BrokenRow(Exception):
+    """The next row of a table cannot be read. The message says why."""
+
+
 def read_bytes(path: Path, limit: int) -> bytes:
     """Read a file of at most `limit` bytes."""
     try:

@@ -7,7 +7,8 @@ from pathlib import Path
 
 from ..errors import InputError
 from .output import output_file
-from .sheets import ZIP, BrokenRow, sheets_of
+from .sheets import ZIP, sheets_of
+from .text import BrokenRow
 
 MOST_ROWS = 1_048_576  # Excel's limit
 

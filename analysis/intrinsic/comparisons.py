@@ -48,7 +48,7 @@ def over_scenes(scores: pd.DataFrame, copying: Collection[str]) -> tuple[list[Bl
     verdict = "differ" if test["p_corrected"] < ALPHA else "were not found to differ"
     found = Finding(
         f"The systems {verdict} in Dice.",
-        f"Over {count(test['scenes'], 'scene')}, corrected for sphericity: "
+        f"Over {count(test['scenes'], 'scene')}, corrected by ε = {bounded(test['epsilon'])}: "
         f"{f_clause({**test, 'p': test['p_corrected']})}.{_lead(means, pairs, copying)}",
     )
     return [plot, Table("scene_anova", caption, table, shown), *blocks], found

@@ -202,7 +202,9 @@ class Equations:
         )
         local = _times(self._local.T, _times(self._local.T, self._outer).mT)
         precision = np.bincount(layout.local_pairs.ravel(), local.ravel(), size * size)
-        precision[:: size + 1] += 1
+        diagonal = precision[:: size + 1] + 1
+        precision /= 2  # off the diagonal, each pair was counted from both sides
+        precision[:: size + 1] = diagonal
         self._root = cholesky(precision.reshape(size, size).T, lower=True, overwrite_a=True)
         self.log_determinant += 2 * np.log(self._root.diagonal()).sum()
 
@@ -210,8 +212,7 @@ class Equations:
         """Too large to keep, so a caller passes it on to what needs it."""
         layout = self._layout
         lower = _invert_from_root(self._root, lower=True)[0]
-        inverse = lower + np.tril(lower, -1).T
-        border = _times(self._local, inverse.ravel()[layout.local_pairs])
+        border = _times(self._local, lower.T.take(layout.local_pairs))
         cells = _times(self._local, border.mT)
         if self._restricted:
             left = self._left_of_systems.reshape(layout.of_system.shape)

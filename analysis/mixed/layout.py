@@ -64,7 +64,9 @@ class Layout:
         self.local_column = border_block * self.local_size + self.border_local
         self.touched = np.full((blocks, self.local_size), self.border_size - 1)
         self.touched[border_block, self.border_local] = self.border_effect
-        self.local_pairs = self.touched[:, :, None] * self.border_size + self.touched[:, None, :]
+        # A pair's place in the border's symmetric matrices, of which one triangle is kept.
+        first, second = self.touched[:, :, None], self.touched[:, None, :]
+        self.local_pairs = np.minimum(first, second) * self.border_size + np.maximum(first, second)
 
 
 def _cells(design: Design) -> Codes:

@@ -1,6 +1,5 @@
 """The linear mixed model: REML estimates, and Satterthwaite's df as lmerTest computes them."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Literal, NamedTuple, Self
@@ -18,7 +17,7 @@ from .parameters import Parameters
 LARGEST_VARIANCE = 1e5  # relative to the residual's
 SAME_DEVIANCE = 1e-5
 RELATIVE_STEP = 1e-5  # of finite differences
-COLUMNS_AT_ONCE = 5  # bounds the memory that solving takes
+COLUMNS_AT_ONCE = 4  # bounds the memory that solving takes
 
 
 class OverallTest(NamedTuple):
@@ -83,11 +82,10 @@ class Reml(Point):
         information = directions.T @ self.fit(directions)[1] / self.variance
         return information - np.outer(forms, forms) / self.df
 
-    def neighbours(self, which: np.ndarray) -> Iterator[tuple[float, Self]]:
-        """For finite differences: a small step in each of these parameters, and the model there."""
-        for index in np.flatnonzero(which):
-            step = RELATIVE_STEP * (abs(self.values[index]) + 0.01)
-            yield step, self.at(self.values + step * (np.arange(len(which)) == index))
+    def neighbour(self, at: int) -> tuple[float, Self]:
+        """For finite differences: a small step in one parameter, and the model there."""
+        step = RELATIVE_STEP * (abs(self.values[at]) + 0.01)
+        return step, self.at(self.values + step * (np.arange(len(self.values)) == at))
 
 
 def fit_linear(layout: Layout, parameters: Parameters, y: Floats) -> Reml:
@@ -120,9 +118,11 @@ class Satterthwaite:
         covariance = model.variance * model.unit_covariance
         hessian = np.empty((free.sum(), free.sum()))
         slopes = np.empty((free.sum(), *covariance.shape))
-        for index, (step, near) in enumerate(model.neighbours(free)):
+        for index, at in enumerate(np.flatnonzero(free).tolist()):
+            step, near = model.neighbour(at)
             hessian[index] = (near.gradient - model.gradient)[free] / step
             slopes[index] = (near.variance * near.unit_covariance - covariance) / step
+            del near  # before the next is made
         return cls(covariance, slopes, hessian, model.df)
 
     @classmethod
@@ -130,8 +130,8 @@ class Satterthwaite:
         """What `of` gives for an average study, if `model` is true with a residual SD of 1."""
         covariance, shares = model.unit_covariance, model.traces / model.df
         hessian, slopes = [], []
-        everywhere = np.ones(len(shares), bool)
-        for share, (step, near) in zip(shares, model.neighbours(everywhere), strict=True):
+        for at, share in enumerate(shares):
+            step, near = model.neighbour(at)
             hessian.append((model.traces - near.traces) / step - share * model.traces)
             slopes.append((near.unit_covariance - covariance) / step - share * covariance)
         return cls(covariance, np.array(slopes), np.array(hessian), model.df)

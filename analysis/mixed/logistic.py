@@ -154,25 +154,32 @@ def fit_logistic(
     """
     finite = (rates > 0) & (rates < 1)
     offset = np.where(finite, 0, CERTAIN_LOG_ODDS * (2 * rates - 1))
-    problems = (
+    full, null = (
         Problem(layout, parameters, correct, np.eye(len(rates))[:, finite], offset),
         Problem(layout, parameters, correct, np.ones((len(rates), 1)), np.zeros(len(rates))),
     )
     try:
-        full, null = (_fit(problem, LARGEST_CREDIBLE_VARIANCE) for problem in problems)
+        return _compare(full, null, LARGEST_CREDIBLE_VARIANCE)
     except RanAway:
-        full, null = (_fit(replace(each, at_mode=True), LARGEST_VARIANCE) for each in problems)
-    return full, max(float(null.deviance - full.deviance), 0.0)
+        return _compare(replace(full, at_mode=True), replace(null, at_mode=True), LARGEST_VARIANCE)
 
 
-def _fit(problem: Problem, largest_variance: float) -> Laplace:
+def _compare(full: Problem, null: Problem, largest_variance: float) -> tuple[Laplace, float]:
+    fit = _fit(null, null.parameters.start, largest_variance)
+    without, variances = fit.deviance, fit.variances
+    del fit  # its equations can be large
+    fit = _fit(full, variances, largest_variance)
+    return fit, max(float(without - fit.deviance), 0.0)
+
+
+def _fit(problem: Problem, start: Floats, largest_variance: float) -> Laplace:
     parameters = problem.parameters
     trials = problem.totals(np.ones(len(problem.correct)))
     coefficients = logit(problem.totals(problem.correct) / trials)
     sought = coefficients[:0] if problem.at_mode else coefficients
     unbounded = np.full(len(sought), np.inf)
     return minimise(
-        Laplace(problem, np.append(parameters.start, sought), problem.log_odds(coefficients)),
+        Laplace(problem, np.append(start, sought), problem.log_odds(coefficients)),
         np.append(parameters.lower, -unbounded),
         np.append(parameters.all_at(largest_variance), unbounded),
     )

@@ -123,8 +123,7 @@ def _linear_model(
             inference, residuals = Satterthwaite.of(fit), Residuals(fit)
             own, epsilon = None, 1.0
             if named is None and systems > 2:  # two systems have the model to themselves
-                weights = fit.trial_weights(np.eye(systems))
-                own, epsilon = residuals.of_pairs(weights), residuals.epsilon(weights)
+                own, epsilon = residuals.unequal_variation(fit)
     except (FitFailed, LinAlgError) as failure:
         return _failed(formula, len(values), failure)
 

@@ -14,6 +14,7 @@ from ..classic.studentized import Floats
 
 MOST_STEPS = 200
 MOST_HALVINGS = 30
+CAUTIOUS_STEPS, LARGEST_FALL = 3, 4
 DAMPING, TYPICAL_VALUE = 0.5, 0.3
 CLOSE_GAIN = 2.0  # a step that gains less deviance than this is near the optimum
 CONVERGED_GAIN = 1e-7  # the estimates are then within 0.0003 standard errors of it
@@ -53,8 +54,10 @@ P = TypeVar("P", bound=Point)
 def minimise(point: P, lower: Floats, most: Floats) -> P:
     """Scoring steps while the optimum is far, then BFGS. It gives up on values past `most`."""
     hessian, fresh = _damped(point), True
-    for _ in range(MOST_STEPS):
-        step = bounded_step(hessian, point.gradient, lower - point.values)
+    for steps in range(MOST_STEPS):
+        # A first step tends to overshoot to zero, from where a variance can only double each time.
+        floor = lower + (steps < CAUTIOUS_STEPS) * (lower >= 0) * point.values / LARGEST_FALL
+        step = bounded_step(hessian, point.gradient, np.minimum(floor - point.values, 0))
         if -step @ point.gradient < CONVERGED_GAIN:
             if fresh:
                 return point
@@ -62,13 +65,15 @@ def minimise(point: P, lower: Floats, most: Floats) -> P:
             hessian, fresh = _damped(point), True
             continue
         step /= max(1, np.max(step / most))
-        previous, point = point, _descend(point, step, lower)
+        # Only these are kept of the last point, whose equations can be large.
+        values, deviance, gradient = point.values, point.deviance, point.gradient
+        point = _descend(point, step, lower)
         if np.any(point.values > most):
             raise RanAway("participants and items leave next to nothing for chance to explain")
-        if fresh := previous.deviance - point.deviance > CLOSE_GAIN:
+        if fresh := deviance - point.deviance > CLOSE_GAIN:
             hessian = _damped(point)
             continue
-        moved, change = point.values - previous.values, point.gradient - previous.gradient
+        moved, change = point.values - values, point.gradient - gradient
         expected = hessian @ moved
         # Powell's damping keeps the update positive definite.
         if moved @ change < 0.2 * moved @ expected:

@@ -24,12 +24,13 @@ class Residuals:
             fit.parameters, fit.values, deviations, fit.residuals[:, None]
         )
 
-    def of_pairs(self, weights: Floats) -> Spread:
-        """Of each difference between two means, given the trials' `weights`: system x system."""
-        ways, system = self._clusterings.items(), self.design.system
-        return combined({name: way.of_pairs(weights, system) for name, way in ways})
+    def unequal_variation(self, fit: Reml) -> tuple[Spread, float]:
+        """The spread of each difference between two means (system x system), and their ε."""
+        weights, system = fit.trial_weights(np.eye(len(self._means))), self.design.system
+        pairs = {name: way.of_pairs(weights, system) for name, way in self._clusterings.items()}
+        return combined(pairs), self._epsilon(weights)
 
-    def epsilon(self, weights: Floats) -> float:
+    def _epsilon(self, weights: Floats) -> float:
         """Greenhouse and Geisser's, over participants or over scenes, whichever is lower.
 
         Each counts only if John's test finds that the systems vary unequally there. Unlike

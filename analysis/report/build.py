@@ -31,7 +31,7 @@ from .phrases import phrases_section
 from .practice import practice_section
 from .scores import correlations_section
 from .screening import screening
-from .sensitivity import DEFAULTS, REPORTED, Selection, other_selections, sensitivity
+from .sensitivity import DEFAULTS, REPORTED, Selection, as_in_2007, other_selections, sensitivity
 from .verdicts import findings
 
 PEOPLE = "Participants and exclusions"
@@ -118,18 +118,18 @@ def _analyse(
     step: Callable[[int], None],
 ) -> _Results:
     measures = [SUCCESS, TIME, READING] if READING.column in trials else [SUCCESS, TIME]
-    with fitter() as fits:
+    with fitter(trials) as fits:
         pending, logistic = {REPORTED: fits.start(trials, measures)}, fits.start(trials, [ACCURACY])
         others = other_selections(tidy, trials, rules, dataset.study)
         pending |= {name: fits.start(one.trials, measures) for name, one in others.items()}
         first = at_first_sight(trials)
         first_pending = None if first is None else fits.start(first, measures)
 
-        as_in_2007 = screen(tidy, rules.as_in_2007()).trials
+        answers = as_in_2007(tidy, rules)
         right_only = rules.drop_wrong_times and ACCURACY.column in trials
         descriptives = descriptives_section(trials, right_only)
-        correlations, dice_findings = correlations_section(as_in_2007)
-        later = [classic_section(as_in_2007), by_unit_section(trials), correlations]
+        correlations, dice_findings = correlations_section(answers)
+        later = [classic_section(answers), by_unit_section(trials), correlations]
         later += [practice_section(trials), items_section(trials, dataset)]
         step(2)
         reported = finished(pending[REPORTED])
@@ -140,7 +140,7 @@ def _analyse(
         )
         accuracy = finished(logistic)[ACCURACY]
     step(3)
-    checks, robustness = sensitivity({REPORTED: Selection(trials, as_in_2007)} | others, verdicts)
+    checks, robustness = sensitivity({REPORTED: Selection(trials, answers)} | others, verdicts)
     return _Results(
         [*findings(reported), robustness, *sight_findings, *phrase_findings, *dice_findings],
         [

@@ -34,8 +34,8 @@ def classic_section(trials: pd.DataFrame) -> Section:
     blocks: list[Block] = [
         "These are the tests of Belz and Gatt (2007), for comparison with earlier work. As in "
         "that paper, time-outs count as missing, and every answer keeps its time, however quick or "
-        "wrong. A system that draws guesses or time-outs can therefore look good here. They take "
-        "every trial as independent, although trials share participants and items, so their "
+        "wrong. A system that draws guesses or time-outs can therefore look good here. The tests "
+        "take every trial as independent, although trials share participants and items, so their "
         "p-values can be too small or too large. Where they disagree with the mixed models, trust "
         "the models."
     ]
@@ -122,7 +122,9 @@ def _time_anova(trials: pd.DataFrame, measure: Measure) -> Iterator[Block]:
         f"{f_clause(test)}, η² = {bounded(test['partial_eta2'])}."
     ) + _pairs_found("Tukey's test, with Kramer's allowance for unequal groups,", pairs)
     caption = f"Observed mean {measure.noun}, with 95% intervals and Tukey's homogeneous subsets."
-    yield means_plot(f"{measure.column}_subsets", f"{caption} {SHARE_NO_LETTER}", means, measure)
+    yield means_plot(
+        f"{measure.column}_subsets", f"{caption} {SHARE_NO_LETTER}", means, measure, "observed mean"
+    )
     interval = {"low": ("95% from", whole), "high": ("to", whole)}
     yield Table(
         "subsets",

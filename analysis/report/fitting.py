@@ -1,6 +1,5 @@
 """Every model that a report needs, fitted in the background while the rest is written."""
 
-import os
 from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
@@ -11,7 +10,8 @@ from ..mixed.threads import one_thread
 from .measures import Measure
 from .verdicts import NoVerdict, Verdict, Verdicts, fit_verdict
 
-MOST_AT_ONCE = 2  # each fit of a large study takes hundreds of megabytes
+# Trials times systems. A larger fit takes half a gigabyte, so those run one at a time.
+LARGEST_IN_PAIRS = 10_000_000
 
 Pending = Mapping[Measure, Future[Verdict | NoVerdict]]
 
@@ -30,8 +30,9 @@ def finished(pending: Pending) -> Verdicts:
 
 
 @contextmanager
-def fitter() -> Iterator[Fitter]:
-    pool = ThreadPoolExecutor(min(MOST_AT_ONCE, os.cpu_count() or 1))
+def fitter(trials: pd.DataFrame) -> Iterator[Fitter]:
+    size = len(trials) * trials["system"].nunique()
+    pool = ThreadPoolExecutor(2 if size <= LARGEST_IN_PAIRS else 1)
     try:
         with one_thread():
             yield Fitter(pool)

@@ -35,7 +35,9 @@ def verdict_section(verdict: Verdict | NoVerdict, right_only: bool) -> Section:
         blocks.append(Note(model.note))
     overlap = " Their intervals can still overlap, as these include variation common to all."
     caption = _means_caption(measure) + overlap + verdict.caveat
-    blocks.append(means_plot(f"{measure.column}_model", caption, verdict.means, measure))
+    blocks.append(
+        means_plot(f"{measure.column}_model", caption, verdict.means, measure, "model estimate")
+    )
     return Section(measure.noun.capitalize(), [*blocks, *model_tables(verdict)])
 
 

@@ -13,6 +13,7 @@ from .models import PAIR, measure_table, size_columns
 from .verdicts import Verdict, Verdicts
 
 TITLE = "Where systems said the same"
+MOST_COMPARED = 500  # all the pairs of 32 systems
 
 
 def phrases_section(trials: pd.DataFrame, verdicts: Verdicts) -> tuple[Section, list[Finding]]:
@@ -73,7 +74,7 @@ def _where_they_differ(
     design, measure = residuals.design, verdict.measure
     numbers = said.reindex(design.items, fill_value=-1)[design.systems].to_numpy()
     place, rows = {name: at for at, name in enumerate(design.systems)}, []
-    for a, b in pairs[["a", "b"]].to_numpy():
+    for a, b in pairs[["a", "b"]].head(MOST_COMPARED).to_numpy():
         if a in place and b in place:
             first, second = numbers[:, place[a]], numbers[:, place[b]]
             differ = (first != second) & (first >= 0) & (second >= 0)
@@ -87,9 +88,12 @@ def _where_they_differ(
     table["low"], table["high"] = table["estimate"] - margin, table["estimate"] + margin
     if measure.is_time:
         table[["ratio", "low", "high"]] = np.exp(table[["ratio", "low", "high"]])
+    which = "pairs that share some"
+    if len(pairs) > MOST_COMPARED:
+        which = f"the {MOST_COMPARED} pairs that share most"
     caption = (
-        f"{measure.noun.capitalize()} on only the items where the two phrases differ, for pairs "
-        "that share some. These are model estimates, and the intervals are not adjusted."
+        f"{measure.noun.capitalize()} on only the items where the two phrases differ, for "
+        f"{which}. These are model estimates, and the intervals are not adjusted."
     )
     shown = PAIR | {"items": ("Items", whole)} | size_columns(measure)
     return [measure_table("different_phrases", caption, verdict, table, shown)]

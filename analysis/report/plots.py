@@ -25,9 +25,11 @@ def _percentage(share: float, _position: float) -> str:
     return f"{100 * share:zg}"
 
 
-def means_plot(name: str, caption: str, means: pd.DataFrame, measure: Measure) -> Plot:
+def means_plot(name: str, caption: str, means: pd.DataFrame, measure: Measure, kind: str) -> Plot:
+    """`kind` says on the axis what the means are, as a figure can lose its caption."""
+
     def draw(figure: Figure) -> None:
-        axes = figure.add_subplot(xlabel=f"{measure.noun.capitalize()} ({measure.unit})")
+        axes = figure.add_subplot(xlabel=f"{measure.noun.capitalize()} ({measure.unit}): {kind}")
         means_with_letters(axes, means)
         ticks = THOUSANDS if measure.is_time else _percentage
         axes.xaxis.set_major_locator(_round_ticks())

@@ -25,15 +25,21 @@ FROZEN, DEFAULTS = "under the frozen rules", "under the default rules for time"
 MODEL = "mixed model"
 
 
+def as_in_2007(tidy: pd.DataFrame, rules: ExclusionRules) -> pd.DataFrame:
+    """Every answer with its time, and no time-outs."""
+    trials = screen(tidy, rules.as_in_2007()).trials
+    return trials[trials["outcome"] != "timeout"]
+
+
 class Selection(NamedTuple):
     """The trials that some rules leave: for the models, and for the tests of 2007."""
 
     trials: pd.DataFrame
-    as_in_2007: pd.DataFrame
+    answers: pd.DataFrame
 
     @classmethod
     def of(cls, tidy: pd.DataFrame, rules: ExclusionRules) -> "Selection":
-        return cls(screen(tidy, rules).trials, screen(tidy, rules.as_in_2007()).trials)
+        return cls(screen(tidy, rules).trials, as_in_2007(tidy, rules))
 
 
 @dataclass(frozen=True)
@@ -90,7 +96,7 @@ def sensitivity(
         claim = "No exclusion touched the analysed trials, so no conclusion depends on one."
         return [claim], Finding(claim)
     table = _comparison(
-        {name: _conclusions(one.as_in_2007, verdicts[name]) for name, one in selections.items()}
+        {name: _conclusions(one.answers, verdicts[name]) for name, one in selections.items()}
     )
     finding = _finding(table[table["test"].str.startswith(MODEL)])
     shown = {
@@ -115,7 +121,7 @@ def sensitivity(
     return [paragraph, Table("sensitivity", caption, table, shown), *results], finding
 
 
-def _conclusions(as_in_2007: pd.DataFrame, verdicts: Verdicts) -> dict[str, Conclusion]:
+def _conclusions(answers: pd.DataFrame, verdicts: Verdicts) -> dict[str, Conclusion]:
     found = {
         f"{MODEL} of {measure.noun}": (
             Conclusion.of(verdict.test.p, verdict.model.contrasts, "estimate")
@@ -123,17 +129,17 @@ def _conclusions(as_in_2007: pd.DataFrame, verdicts: Verdicts) -> dict[str, Conc
             else Conclusion()
         )
         for measure, verdict in verdicts.items()
-        if measure.column in as_in_2007
+        if measure.column in answers
     }
     for name, column, overall, pairwise, direction in (
         ("ANOVA of identification time", "rt_ms", anova, tukey, "difference"),
         ("Kruskal-Wallis test of accuracy", "correct", kruskal, dunn, "z"),
     ):
-        if column in as_in_2007:
+        if column in answers:
             found[name] = Conclusion()
             with suppress(NotEstimable):
-                p = overall(as_in_2007, column)["p"].iloc[0]
-                found[name] = Conclusion.of(p, pairwise(as_in_2007, column), direction)
+                p = overall(answers, column)["p"].iloc[0]
+                found[name] = Conclusion.of(p, pairwise(answers, column), direction)
     return found
 
 

@@ -97,8 +97,13 @@ IBEX = """#
             {"where": {"Zone Type": ["response_button_image", "timelimit_screen"]}},
         ),
         (IBEX, {"participant": "id", "rt_ms": "RT"}, {"where": {"Parameter": "Selection"}}),
+        (
+            IBEX.replace(",", ";").replace("\n", ";;\r").replace('"', ""),
+            {"participant": "id", "rt_ms": "RT"},
+            {"where": {"Parameter": "Selection"}},
+        ),
     ],
-    ids=["jsPsych", "PsychoPy", "Gorilla", "PCIbex"],
+    ids=["jsPsych", "PsychoPy", "Gorilla", "PCIbex", "PCIbex through Excel"],
 )
 def test_each_programs_habits_are_read(tmp_path, text, columns, options):
     (tmp_path / "t.csv").write_text(text, encoding="utf-8")

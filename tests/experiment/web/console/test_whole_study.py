@@ -5,6 +5,7 @@ import io
 import re
 import zipfile
 
+import pandas as pd
 from playwright.sync_api import expect
 
 from support.forked import ForkedServer
@@ -105,6 +106,11 @@ def test_a_study_from_uploaded_files_to_its_report(new_page, tmp_path):
         expect(page.locator("#runs .tag:not(.caution)")).to_have_text(["Done", "Abandoned"])
 
         visit(page, "Results")
+        page.click("#make-workbook")
+        with page.expect_download() as workbook:
+            page.click("#fetch-workbook")
+        assert workbook.value.suggested_filename == "trials.xlsx"
+        assert pd.read_excel(workbook.value.path(), engine="openpyxl")["rt_ms"].dtype == float
         page.click("#make-report")
         with page.expect_download() as download:
             page.click("#fetch-report")
