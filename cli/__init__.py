@@ -3,6 +3,8 @@
 Command files import that function inside the command, so that `--help` stays instant.
 """
 
+import atexit
+import gc
 from typing import Any
 
 import click
@@ -38,3 +40,7 @@ class Commands(click.Group):
 @click.version_option(__version__, prog_name="refexp")
 def main() -> None:
     """Find out whether people can identify what a generated description refers to."""
+    # Importing the scientific libraries makes a million lasting objects. Searching those for
+    # cycles, again and again and once more at exit, would take a tenth of a report's time.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)

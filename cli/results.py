@@ -1,5 +1,6 @@
 """Commands that get data and results out of a study."""
 
+import gc
 from pathlib import Path
 from typing import Any
 
@@ -77,8 +78,10 @@ def export(
 @WHOSE
 def report(source: Path, out: Path, **options: Any) -> None:
     """Analyse a study, an archive or any lab's trial table."""
+    write = experiment.report
+    gc.freeze()  # statsmodels collects garbage at each Holm test; the libraries hold none
     with progress_bar("Analysing") as progress:
-        page = experiment.report(source, out, progress=progress, **options)
+        page = write(source, out, progress=progress, **options)
     click.echo(f"Wrote {page}")
 
 
