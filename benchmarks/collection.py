@@ -25,6 +25,7 @@ import aiohttp
 from processes import free_port, group_memory_mb, python_peer, running, serving, wait_for_http
 
 from refexp.experiment import create_study
+from refexp.experiment.demonstration import mark_as_demonstration
 
 PEOPLE, TRIALS = 200, 75
 Send = Callable[[int], Awaitable[None]]
@@ -66,7 +67,7 @@ class Product(Protocol):
 class Refexp:
     @contextmanager
     def start(self, folder: Path) -> Started:
-        create_study(folder)
+        mark_as_demonstration(create_study(folder))
         with serving(folder) as started:
             yield started
 

@@ -6,6 +6,7 @@ from pathlib import Path
 from xml.etree.ElementTree import Element, ElementTree, SubElement
 
 from refexp.experiment import create_study, edit_study, launch, simulate
+from refexp.experiment.demonstration import mark_as_demonstration
 from refexp.generation import synthetic_corpus
 from refexp.generation.scene import AttributeSet
 
@@ -34,6 +35,7 @@ def _add(element: Element, attributes: AttributeSet) -> None:
 def write_study(folder: Path, repeats: int, seed: int) -> None:
     """The paper's design, launched, with `repeats` times its 30 participants and room for more."""
     with create_study(folder, seed=seed) as study:
+        mark_as_demonstration(study)
         edit_study(study, {"design.repeats": repeats + 100, "procedure.colour_check": False})
         launch(study)
         simulate(study, participants=30 * repeats)

@@ -22,6 +22,7 @@ from processes import free_port, node_peer, running, serving, wait_for_http
 from screen import HEIGHT, WIDTH, Point, Screen, punctual, virtual_screen
 
 from refexp.experiment import create_study, study_dataset
+from refexp.experiment.demonstration import mark_as_demonstration
 from refexp.experiment.studyfile import edit_settings
 from refexp.files.output import write_csv
 
@@ -110,6 +111,7 @@ def true_times(screen: Screen, page: Page, trials: int, start: Locator | None) -
 
 def ours(folder: Path, materials: Path, trials: int, busy: bool) -> list[float]:
     study = create_study(folder / "study", corpus=materials, outputs=[materials / "phrases.csv"])
+    mark_as_demonstration(study)
     numbers = {"design.items": trials, "design.trials": trials, "design.practice": 0}
     edit_settings(study.file, numbers | {"procedure.fixation_ms": 250})
     with serving(study.folder) as (port, _), browser(folder, busy) as (screen, page):

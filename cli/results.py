@@ -85,12 +85,4 @@ def report(source: Path, out: Path, **options: Any) -> None:
     click.echo(f"Wrote {page}")
 
 
-@click.command()
-@FOLDER
-@click.option("--out", type=PATH, help="A new file.  [default: DIR/backups/study-DATE.db]")
-def backup(folder: Path, out: Path | None) -> None:
-    """Copy the database consistently, also during collection."""
-    click.echo(f"Wrote {experiment.backup(folder, out)}")
-
-
-COMMANDS = [export, report, backup]
+COMMANDS = [export, report]

@@ -4,6 +4,7 @@ from .demonstration import demo as demo
 from .design.frozen import Design as Design
 from .design.latin import Numbers as Numbers
 from .design.latin import latin_lists as latin_lists
+from .export import export_approvals as export_approvals
 from .export import export_participants as export_participants
 from .export import export_payments as export_payments
 from .export import export_trials as export_trials

@@ -5,9 +5,20 @@ from pathlib import Path
 from ..errors import InputError
 from .creation import create_study
 from .export import export_trials
+from .readiness.arrangements import PLACEHOLDER
 from .results import report
 from .simulation import simulate
 from .study import DEMO_MARKER, Study, is_study
+
+NOTICE = "This is a demonstration, not a real study."
+
+
+def mark_as_demonstration(study: Study) -> None:
+    """Put a notice in place of each paragraph that a researcher would have to fill in."""
+    for name, text in study.texts().items():
+        if PLACEHOLDER.search(text):
+            paragraphs = (NOTICE if PLACEHOLDER.search(one) else one for one in text.split("\n\n"))
+            study.write_text(name, "\n\n".join(paragraphs) + "\n")
 
 
 def demo(folder: Path | str) -> Path:
@@ -19,6 +30,7 @@ def demo(folder: Path | str) -> Path:
     folder.mkdir(parents=True, exist_ok=True)
     marker.touch()  # first, so that a demo which was interrupted can be run again
     with Study(folder) if is_study(folder) else create_study(folder) as study:
+        mark_as_demonstration(study)
         simulate(study)
         export_trials(study, folder / "trials.csv", simulated=True)
         return report(study, folder / "report", simulated=True)

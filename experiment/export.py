@@ -1,12 +1,13 @@
 """Files from a study: the trial table, the participant table and the payment list."""
 
+import re
 from collections.abc import Iterable, Sequence
 from datetime import UTC, datetime
 from pathlib import Path
 
 from ..analysis.columns import TRIAL_COLUMNS
 from ..errors import InputError
-from ..files.output import write_csv
+from ..files.output import output_file, write_csv
 from ..files.workbooks import first_rows, write_workbook
 from .storage.designs import Pool
 from .storage.records import people, runs_with_responses
@@ -14,6 +15,7 @@ from .storage.runs import LABELS
 from .study import StudyLike, open_study
 from .tables import Row, Tables, pool_to_read
 
+BARE_ID = re.compile(r"[\w-]{0,64}\n?")
 WRITERS = {".csv": write_csv, ".xlsx": write_workbook}
 PAYMENT_COLUMNS = (
     "recruiter_id",
@@ -66,6 +68,21 @@ def export_payments(study: StudyLike, out: Path | str) -> None:
         if run.started_at is not None
     )
     _write(Path(out), PAYMENT_COLUMNS, rows, "human")
+
+
+def export_approvals(study: StudyLike, out: Path | str) -> int:
+    """Write the bare id of everyone who finished, a line each, as bulk approval takes them.
+
+    Work is paid whether or not it counts. Returns how many there are.
+    """
+    out = Path(out)
+    everyone = [(run, name) for run, name in people(open_study(study).db) if name]
+    if out.is_file() and not all(map(BARE_ID.fullmatch, _first_lines(out))):
+        raise InputError(f"{out}: exists, and is not an earlier list of ids.")
+    ids = [name for run, name in everyone if run.finished]
+    with output_file(out) as draft:
+        draft.write_text("".join(f"{name}\n" for name in ids), encoding="utf-8", newline="\n")
+    return len(ids)
 
 
 def _write(out: Path, columns: Sequence[str], rows: Iterable[Row], pool: Pool) -> None:

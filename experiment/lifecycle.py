@@ -12,7 +12,7 @@ from .backstage.jobs import discard_downloads
 from .design.frozen import Design
 from .design.sources import RELEASE, fingerprint
 from .participation.recruitment import random_code
-from .readiness.arrangements import check_codes, check_empty, check_pay
+from .readiness.arrangements import check_codes, check_pay, check_texts
 from .readiness.concerns import refuse_errors
 from .storage import designs, enrolment
 from .storage.backup import copy_database
@@ -106,7 +106,7 @@ def require_no_errors(study: Study, design: Design) -> None:
     recruitment = study.settings.recruitment
     concerns = [*check_codes(recruitment), *check_pay(recruitment, design.colour_check)]
     if not designs.read_status(study.db).launched:
-        concerns += check_empty(design.texts)
+        concerns += check_texts(design.texts)
     refuse_errors("The study cannot take participants yet.", concerns)
 
 
@@ -134,7 +134,7 @@ def publish_consent(study: StudyLike) -> str:
     study = open_study(study)
     prepare(study)
     text = read_text_file(study.folder / "consent.md")
-    refuse_errors("Nothing was published.", check_empty({"consent": text}))
+    refuse_errors("Nothing was published.", check_texts({"consent": text}))
     return designs.publish_consent(study.db, text)
 
 

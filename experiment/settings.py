@@ -81,6 +81,9 @@ class DesignSettings(Section):
     catch: int = Field(
         default=0, ge=0, le=100, description="Easy trials, mixed in to check attention."
     )
+    plausible_only: bool = Field(
+        default=True, description="Count a run only if a person who was trying could have made it."
+    )
     domain: str = Field(default="", description="Use only this domain's items. Empty means all.")
     condition: str = Field(
         default="", description="Use only items of this condition, such as -LOC."
@@ -136,8 +139,13 @@ class Recruitment(Section):
     )
     codes: list[Code] = Field(default=[], description="The lab codes; `refexp codes` makes some.")
     completion_code: Code = Field(default="", description="Shown once every trial is stored.")
-    no_consent_code: Code = Field(default="", description="Shown to someone who declines.")
+    no_consent_code: Code = Field(
+        default="", description="Shown to someone who declines, or cannot take part."
+    )
     screened_out_code: Code = Field(default="", description="Shown after a failed colour check.")
+    test_ids: list[Code] = Field(
+        default=[], description="Your own ids at the recruiter. They get a preview, and no list."
+    )
     sona_url: str = Field(
         default="", description="SONA's client-side completion URL, with its token."
     )

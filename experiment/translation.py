@@ -1,6 +1,8 @@
 """The words of the participant's pages, in a built-in language or from a translation file."""
 
 import re
+from collections.abc import Mapping
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -8,6 +10,7 @@ from ..errors import InputError, suggest
 from ..files.text import read_toml
 
 FOLDER = Path(__file__).parent / "texts"
+BUILT_IN = ("en", "nl")
 TEXT_NAMES = ("consent", "instructions", "debrief")
 SLOT = re.compile(r"\{(\w+)\}")
 
@@ -18,7 +21,8 @@ class Translation(NamedTuple):
 
 
 def load_translation(language: str, file: Path | None = None) -> Translation:
-    """A file for English or Dutch may reword a few entries. Any other must give them all."""
+    """A file rewords the built-in entries of its language, or else the English ones. For a language
+    that is not built in, it must give the three texts."""
     builtin = FOLDER / f"{language}.toml"
     if file is None and not builtin.exists():
         raise InputError(
@@ -35,7 +39,7 @@ def load_translation(language: str, file: Path | None = None) -> Translation:
         if not isinstance(table, dict):
             raise InputError(f"{file}: {section} must be a section, [{section}].")
         entries = {name.lower(): text for name, text in table.items()}
-        if not builtin.exists():
+        if section == "texts" and not builtin.exists():
             problems += [f"{file}: {section}.{n} is missing." for n in expected if n not in entries]
         for name, text in entries.items():
             place = f"{file}, {section}.{name}"
@@ -51,6 +55,12 @@ def load_translation(language: str, file: Path | None = None) -> Translation:
     if problems:
         raise InputError(*problems)
     return Translation(**base)
+
+
+@cache
+def builtin_messages(language: str) -> Mapping[str, str]:
+    """What stands in for a message that a translation, or a study of an earlier release, lacks."""
+    return load_translation(language if language in BUILT_IN else "en").messages
 
 
 def fill(message: str, **values: object) -> str:

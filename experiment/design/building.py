@@ -74,6 +74,7 @@ def build_design(
         colour_check=settings.procedure.colour_check and _names_colours(stimuli, messages),
         questions=settings.questions,
         exclusions=settings.exclusions,
+        plausible_only=settings.design.plausible_only,
         texts=texts,
         messages=messages,
         picture_sizes={name: len(pictures[name]) for name in sorted(pictures)},

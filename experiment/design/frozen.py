@@ -74,6 +74,7 @@ class Design(Frozen):
     lists: list[list[int]]  # these three hold indexes of `stimuli`
     practice: list[int]
     catch: list[int]
+    plausible_only: bool = False  # a design that was frozen without this rule keeps counting all
 
     @cached_property
     def trials(self) -> int:

@@ -1,14 +1,26 @@
 """What would shut participants out or leave them unpaid. No corpus is read, so this is quick."""
 
+import re
 from collections.abc import Iterator, Mapping
 
 from ..settings import Recruitment
-from .concerns import Concern, grouped
+from .concerns import Concern, Level, grouped
+
+PLACEHOLDER = re.compile(r"(?<![\]\\])\[[^\[\]]{2,200}\](?![(\[:])")  # but no Markdown link
 
 
-def check_empty(texts: Mapping[str, str]) -> Iterator[Concern]:
+def check_texts(texts: Mapping[str, str], unfilled_is: Level = "error") -> Iterator[Concern]:
+    """Placeholders stop a launch. Until then they are to be expected, and only a warning."""
     empty = (f"{name}.md" for name, text in texts.items() if not text)
-    return grouped("error", "empty", "These texts are empty.", empty)
+    yield from grouped("error", "empty", "These texts are empty.", empty)
+    unfilled = {name: PLACEHOLDER.findall(" ".join(text.split())) for name, text in texts.items()}
+    yield from grouped(
+        unfilled_is,
+        "placeholders",
+        "Nobody can take part until these placeholders are replaced with your own details. "
+        "Write \\[ for a bracket that is meant.",
+        (f"{name}.md: {', '.join(found)}" for name, found in unfilled.items() if found),
+    )
 
 
 def check_codes(recruitment: Recruitment, needed: int = 1) -> Iterator[Concern]:

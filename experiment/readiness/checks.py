@@ -1,6 +1,5 @@
 """Everything that is wrong or risky in a study, before anyone is paid."""
 
-import re
 from collections.abc import Iterator
 from contextlib import suppress
 
@@ -12,11 +11,9 @@ from ..drafting import builtin_texts
 from ..lifecycle import prepare
 from ..storage.designs import read_consents, read_status
 from ..study import Study, StudyLike, open_study
-from .arrangements import check_codes, check_empty, check_pay
+from .arrangements import check_codes, check_pay, check_texts
 from .concerns import Concern, grouped
 from .stimuli import check_stimuli
-
-PLACEHOLDER = re.compile(r"(?<![\]\\])\[[^\[\]]{2,200}\](?![(\[:])")  # but no Markdown link
 
 
 def check(study: StudyLike, progress: Progress | None = None) -> list[Concern]:
@@ -67,14 +64,7 @@ def _texts(study: Study, design: Design | None) -> Iterator[Concern]:
     texts = design.texts if design else study.texts()
     if version := design and read_status(study.db).consent_version:
         texts = texts | {"consent": read_consents(study.db)[version]}
-    yield from check_empty(texts)
-    unfilled = {name: PLACEHOLDER.findall(" ".join(text.split())) for name, text in texts.items()}
-    yield from grouped(
-        "warning",
-        "placeholders",
-        "Participants would read these placeholders. Replace them with your own details.",
-        (f"{name}.md: {', '.join(found)}" for name, found in unfilled.items() if found),
-    )
+    yield from check_texts(texts, unfilled_is="warning")
     language, supplied = design.language if design else study.settings.language, builtin_texts()
     yield from grouped(
         "warning",

@@ -2,7 +2,7 @@
 
 import sqlalchemy as sa
 
-REVISION = "0001"
+REVISION = "0002"
 
 metadata = sa.MetaData()
 
@@ -17,6 +17,17 @@ study = sa.Table(
     sa.Column("launched_at", sa.Double),
     sa.Column("secret", sa.Text, nullable=False),
     sa.Column("password_hash", sa.Text),
+    sa.Column("identity", sa.Text),  # by which the study's folder knows this database
+    sa.Column("home", sa.Text),  # by which this database knows the study's folder
+    sa.Column("recruitment", sa.JSON(none_as_null=True)),  # the settings in force while live
+)
+
+# The console's open sessions, so that logging out ends one for good.
+login = sa.Table(
+    "login",
+    metadata,
+    sa.Column("token_hash", sa.Text, primary_key=True),
+    sa.Column("expires_at", sa.Double, nullable=False),
 )
 
 design = sa.Table(
@@ -70,8 +81,12 @@ run = sa.Table(
     sa.Column("started_at", sa.Double),
     sa.Column("heard_at", sa.Double, nullable=False),
     sa.Column("finished_at", sa.Double),
+    sa.Column("spare_key_hash", sa.Text),  # of the withdrawal code for a second device
+    sa.Column("devices", sa.JSON(none_as_null=True)),  # the last trial that each browser showed
+    sa.Column("recruiter_status", sa.Text),  # as the recruiter's export last gave it
     sa.UniqueConstraint("pool", "number"),
     sa.Index("run_by_status", "pool", "status", "heard_at"),
+    sa.Index("run_by_spare_key", "spare_key_hash"),
 )
 
 # Recruiter ids identify people, so they stand apart and reach only the payment list.
@@ -81,6 +96,9 @@ recruit = sa.Table(
     sa.Column("run_id", sa.ForeignKey("run.id", ondelete="CASCADE"), primary_key=True),
     sa.Column("recruiter_id", sa.Text, nullable=False, unique=True),
 )
+
+# People who withdrew after they had been turned down. No row leads to a run or gives an id away.
+barred = sa.Table("barred", metadata, sa.Column("id_hash", sa.Text, primary_key=True))
 
 response = sa.Table(
     "response",

@@ -11,7 +11,7 @@ from markupsafe import Markup
 from ...errors import InputError
 from ..participation.recruitment import Ending, receipt
 from ..storage.designs import read_design
-from ..translation import fill, load_translation
+from ..translation import builtin_messages, fill
 from .site import site
 
 RECRUITERS = {"prolific": "Prolific", "sona": "SONA"}
@@ -24,11 +24,11 @@ def markdown(text: str) -> Markup:
 
 
 def words() -> tuple[str, dict[str, str]]:
-    """The study's language and its frozen messages."""
+    """The study's language and its frozen messages, with built-in ones for any that it lacks."""
     with suppress(InputError):
         design = read_design(site().study.db)
-        site().words = (design.language, design.messages)
-    return site().words or ("en", load_translation("en").messages)
+        site().words = (design.language, {**builtin_messages(design.language), **design.messages})
+    return site().words or ("en", dict(builtin_messages("en")))
 
 
 def page(template: str, **context: Any) -> str:

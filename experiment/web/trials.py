@@ -13,7 +13,7 @@ from ..storage.designs import read_design, read_picture
 from ..storage.runs import Run
 from .consent import withdrawal_code
 from .limits import require_whole_body
-from .pages import notice, page, way_back
+from .pages import notice, page, way_back, words
 from .site import site
 
 blueprint = Blueprint("trials", __name__)
@@ -102,7 +102,7 @@ def browser_plan(run: Run, design: Design) -> dict[str, Any]:
         "consentedHere": bool(withdrawal_code()) or run.pool != "human",
         "offerResume": run.pool == "human",
         "procedure": design.procedure.model_dump(),
-        "messages": design.messages,
+        "messages": words()[1],
     }
 
 

@@ -7,6 +7,7 @@ import sys
 import pytest
 
 from refexp.experiment import Study, prepare
+from refexp.experiment.demonstration import mark_as_demonstration
 from refexp.experiment.studyfile import edit_settings
 from refexp.generation import load_corpus
 from support.participant import Participant
@@ -26,6 +27,7 @@ def refexp(*arguments, cwd):
 def test_a_whole_list(language, start_word, tuna_path, tmp_path, page):
     refexp("init", "s", "--corpus", tuna_path, "--language", language, cwd=tmp_path)
     edit_settings(tmp_path / "s/study.toml", {"procedure.fixation_ms": FIXATION_MS})
+    mark_as_demonstration(Study(tmp_path / "s"))
     with Server(tmp_path / "s") as server:
         person = Participant(page, load_corpus(tuna_path), language).join(server.url)
         assert page.get_attribute("html", "lang") == language

@@ -5,7 +5,7 @@ from refexp.experiment.translation import FOLDER, fill, load_translation
 
 
 def test_dutch_has_every_english_entry_with_its_placeholders():
-    # As a language that is not built in, it has to be complete.
+    # As a language that is not built in, it would get English for whatever it lacked.
     assert load_translation("xx", FOLDER / "nl.toml") == load_translation("nl")
 
 
@@ -25,7 +25,7 @@ def test_mistakes_are_named_at_once(tmp_path):
         "Did you mean 'begin'?",
         "progress: keep the",
         "start: this must",
-        "agree is miss",
+        "texts.consent is miss",
     ):
         assert cause in problems
 

@@ -13,6 +13,7 @@ import time
 from urllib.parse import urlencode
 
 from refexp.experiment import Study, create_study, prepare
+from refexp.experiment.demonstration import mark_as_demonstration
 from refexp.experiment.storage.records import runs_with_responses
 from refexp.experiment.studyfile import edit_settings
 
@@ -22,6 +23,7 @@ SMALL = {
     "design.items": 6,
     "design.trials": 6,
     "design.practice": 1,
+    "design.plausible_only": False,  # most tests' participants are scripts
     "procedure.fixation_ms": 20,
     "procedure.colour_check": False,
 }
@@ -29,7 +31,7 @@ SMALL = {
 
 def small_study(folder, settings=None, systems=("ia", "greedy", "full-brevity"), **options):
     """Three lists of one practice and six main trials, unless dotted `settings` say otherwise."""
-    create_study(folder, systems=systems, **options)
+    mark_as_demonstration(create_study(folder, systems=systems, **options))
     edit_settings(folder / "study.toml", SMALL | (settings or {}))
     study = Study(folder)
     prepare(study)
