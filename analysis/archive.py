@@ -32,6 +32,7 @@ TRIALS = re.compile(r"data/study-[a-zA-Z0-9]+_data\.csv")
 RUNS_ENDING = "_description-runs_data.csv"
 FILE_NAME = re.compile(r"\w[\w. -]*")
 ZIP_COMMENT = b"refexp archive"  # only a zip that carries this is ever replaced
+SIMULATED = "SIMULATED DATA: no person took part."
 MOST_DESIGN_BYTES = 200 * MEGABYTE
 README = """# {name}
 
@@ -55,6 +56,8 @@ def write_archive(dataset: Dataset, out: Path | str, rest: Iterable[Dataset] = (
     out = Path(out)
     if out.suffix.lower() == ".csv":
         raise InputError(f"{out}: an archive is a folder or a .zip file.")
+    if is_marked(dataset.trials, "simulated") and _holds_people(out):
+        raise InputError(f"{out}: holds people's trials, which a simulation may not replace.")
     if out.suffix.lower() != ".zip":
         with output_folder(out, "archive") as folder:
             _fill(folder, dataset, rest)
@@ -78,6 +81,15 @@ def _is_our_zip(path: Path) -> bool:
         return False
 
 
+def _holds_people(path: Path) -> bool:
+    """Whether there is an archive at `path` that does not say that it is simulated."""
+    if path.is_file() and _is_our_zip(path):
+        with zipfile.ZipFile(path) as package:
+            return SIMULATED.encode() not in package.read(DESCRIPTION)
+    earlier = path / DESCRIPTION
+    return earlier.is_file() and SIMULATED.encode() not in earlier.read_bytes()
+
+
 def _fill(folder: Path, dataset: Dataset, rest: Iterable[Dataset]) -> None:
     study = dataset.study
     name = study.name if study else "trials"
@@ -85,7 +97,7 @@ def _fill(folder: Path, dataset: Dataset, rest: Iterable[Dataset]) -> None:
     meanings = _write_tables(folder / "data", label, dataset, rest)
     description = "Trials in which participants picked the picture that a description refers to."
     if is_marked(dataset.trials, "simulated"):
-        description = f"SIMULATED DATA: no person took part. {description}"
+        description = f"{SIMULATED} {description}"
     if is_marked(dataset.trials, "synthetic_references"):
         description += " Dice and MASI were scored against a synthetic speaker."
     metadata = {

@@ -23,9 +23,10 @@ class Commands(click.Group):
         except InputError as error:
             raise click.ClickException(str(error)) from None
         except OSError as error:
-            if error.filename is None:
+            if isinstance(error, BrokenPipeError):  # click ends quietly on this one
                 raise
-            raise click.ClickException(f"{error.filename}: {error.strerror}.") from None
+            place = f"{error.filename}: " if error.filename else ""
+            raise click.ClickException(f"{place}{error.strerror or error}.") from None
 
 
 @click.group(

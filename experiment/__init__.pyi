@@ -1,4 +1,6 @@
 from .backstage.credential import reset_password as reset_password
+from .backups import backup as backup
+from .backups import restore as restore
 from .creation import create_study as create_study
 from .demonstration import demo as demo
 from .design.frozen import Design as Design
@@ -8,7 +10,7 @@ from .export import export_approvals as export_approvals
 from .export import export_participants as export_participants
 from .export import export_payments as export_payments
 from .export import export_trials as export_trials
-from .lifecycle import backup as backup
+from .lifecycle import adopt as adopt
 from .lifecycle import close as close
 from .lifecycle import edit_study as edit_study
 from .lifecycle import extend as extend
@@ -23,6 +25,7 @@ from .offline.generate import generate as generate
 from .readiness.checks import check as check
 from .readiness.concerns import Concern as Concern
 from .readiness.power import power as power
+from .reconciliation import reconcile as reconcile
 from .results import export_archive as export_archive
 from .results import report as report
 from .results import study_dataset as study_dataset

@@ -1,31 +1,30 @@
 """A study from draft to closed. The command line and the console both call these."""
 
-import time
 from collections.abc import Mapping
-from pathlib import Path
 from typing import Any, NamedTuple
 
 from ..errors import InputError
-from ..files.output import output_file
 from ..progress import Progress
 from .backstage.jobs import discard_downloads
+from .backups import note_withdrawal
+from .binding import add_folder, take_note
 from .design.frozen import Design
 from .design.sources import RELEASE, fingerprint
 from .participation.recruitment import random_code
 from .readiness.arrangements import check_codes, check_pay, check_texts
-from .readiness.concerns import refuse_errors
+from .readiness.concerns import Level, refuse_errors
 from .storage import designs, enrolment
-from .storage.backup import copy_database
 from .storage.runs import Run
 from .study import Study, StudyLike, open_study, read_text_file
 from .studyfile import edit_settings, with_changes
 
 CODE_LENGTH = 6
+RECRUITERS = {"prolific": "Prolific", "sona": "SONA"}
 
 
 class Prepared(NamedTuple):
     design: Design
-    notes: list[str]  # how the study's files differ from a launched design
+    notes: list[str]  # how the study's files differ from what is in force
 
 
 def prepare(study: StudyLike, progress: Progress | None = None) -> Prepared:
@@ -44,7 +43,7 @@ def prepare(study: StudyLike, progress: Progress | None = None) -> Prepared:
         designs.replace_design(study.db, design, pictures, sources, repeats)
     elif repeats != status.repeats:
         enrolment.add_repeats(study.db, repeats - status.repeats)
-    return Prepared(designs.read_design(study.db), [])
+    return Prepared(designs.read_design(study.db), _recruitment_not_followed(study))
 
 
 def changes_since_launch(study: Study) -> list[str]:
@@ -70,7 +69,17 @@ def changes_since_launch(study: Study) -> list[str]:
         notes.append("consent.md has changed. `refexp consent` publishes it as a new version.")
     if study.settings.design.repeats != status.repeats:
         notes.append(f"The study has {status.repeats} repeat(s). `refexp extend` adds more.")
-    return notes
+    return notes + _recruitment_not_followed(study)
+
+
+def _recruitment_not_followed(study: Study) -> list[str]:
+    stated, in_force = study.settings.recruitment, study.last_good_settings.recruitment
+    names = [f"recruitment.{name}" for name, value in stated if value != getattr(in_force, name)]
+    note = (
+        f"Still in force as before: {', '.join(names)}. study.toml leaves these out, or changes "
+        "them in a way that would shut participants out or leave them unpaid."
+    )
+    return [note] if names else []
 
 
 def edit_study(
@@ -84,10 +93,14 @@ def edit_study(
         live += ("exclusions.",)  # the frozen rules stay, and reports mark the change
     if any(not name.startswith(live) for name in settings) or texts:
         designs.change_state(study.db, "draft")  # refused once launched
-    elif status.recruiting and edited.recruitment != study.settings.recruitment:
-        concerns = check_pay(edited.recruitment, designs.read_design(study.db).colour_check)
-        refuse_errors("Nothing was changed, since the study is taking participants.", concerns)
+    elif status.launched or status.recruiting:
+        study.follow_file()
+        harms = study.harms_of(study.recruitment_after(edited))
+        if not status.launched:  # nobody is let in until the codes have been made
+            harms = [harm for harm in harms if harm.topic != "codes"]
+        refuse_errors("Nothing was changed, since participants would suffer from it.", harms)
     edit_settings(study.file, settings)
+    study.follow_file()
     for name, text in (texts or {}).items():
         study.write_text(name, text)
 
@@ -97,16 +110,18 @@ def launch(study: StudyLike) -> Design:
     study = open_study(study)
     design = prepare(study).design
     require_no_errors(study, design)
+    study.follow_file()
     designs.change_state(study.db, "open")
+    take_note(study.folder, study.db)
     return design
 
 
-def require_no_errors(study: Study, design: Design) -> None:
+def require_no_errors(study: Study, design: Design, placeholders: Level = "error") -> None:
     """Refuse to take participants while `check` would find an error in a design that is built."""
-    recruitment = study.settings.recruitment
+    recruitment = study.recruitment_after(study.settings)
     concerns = [*check_codes(recruitment), *check_pay(recruitment, design.colour_check)]
     if not designs.read_status(study.db).launched:
-        concerns += check_texts(design.texts)
+        concerns += check_texts(design.texts, placeholders)
     refuse_errors("The study cannot take participants yet.", concerns)
 
 
@@ -141,7 +156,13 @@ def publish_consent(study: StudyLike) -> str:
 def make_codes(study: StudyLike, count: int) -> list[str]:
     """Add lab codes to the study file, and admit only people who have one."""
     study = open_study(study)
-    known = study.settings.recruitment.codes
+    recruitment = study.recruitment_after(study.settings)
+    if recruitment.kind in RECRUITERS:
+        raise InputError(
+            f"Participants come through {RECRUITERS[recruitment.kind]}, and lab codes would shut "
+            "them out. To use lab codes, first change where participants come from."
+        )
+    known = recruitment.codes
     codes = dict.fromkeys(known)
     while len(codes) < len(set(known)) + count:
         codes[random_code(CODE_LENGTH)] = None
@@ -153,15 +174,10 @@ def withdraw(study: Study, run: Run) -> None:
     """Delete someone's data, also from the downloads that the console has prepared."""
     enrolment.withdraw(study.db, run)
     discard_downloads(study.folder)
+    note_withdrawal(study.folder, run.token)
 
 
-def backup(study: StudyLike, out: Path | str | None = None) -> Path:
-    """Copy the database to a new SQLite file. Put back as study.db, it is the whole study."""
+def adopt(study: StudyLike) -> None:
+    """Let this folder write to the PostgreSQL database of a study that was moved or copied here."""
     study = open_study(study)
-    stamp = time.strftime("%Y-%m-%d-%H%M%S")
-    out = Path(out) if out else study.folder / "backups" / f"study-{stamp}.db"
-    if out.exists():
-        raise InputError(f"{out}: this exists already, and a backup overwrites nothing.")
-    with output_file(out) as draft:
-        copy_database(study.db, draft)
-    return out
+    add_folder(study.folder, study.db)

@@ -9,14 +9,17 @@ from ..analysis.rules import ExclusionRules
 from ..errors import InputError
 from ..files.output import output_file
 from ..files.text import read_text
-from .settings import Settings
-from .storage.database import Database
-from .storage.designs import begin_study, read_design, read_status
-from .studyfile import read_settings
+from .binding import DATABASE_FILE as DATABASE_FILE
+from .binding import open_database
+from .readiness.arrangements import check_codes, check_pay
+from .readiness.concerns import Concern
+from .settings import Recruitment, Settings
+from .storage.database import Database, StorageError
+from .storage.designs import read_design, read_recruitment, read_status, store_recruitment
+from .studyfile import parse_settings, read_settings
 from .translation import TEXT_NAMES
 
 STUDY_FILE = "study.toml"
-DATABASE_FILE = "study.db"
 DEMO_MARKER = ".refexp-demo"
 
 
@@ -26,7 +29,8 @@ class Study:
     def __init__(self, folder: Path | str) -> None:
         self.folder = Path(folder)
         self.file = self.folder / STUDY_FILE
-        self._read: tuple[tuple[int, int], Settings] | None = None
+        self._read: tuple[tuple[int, ...], Settings] | None = None
+        self._in_force: tuple[Settings, Settings] | None = None  # as read, and as followed
         if self.folder.is_file():
             raise InputError(f"{folder}: this is a file. Name the study's folder.")
         if not is_study(self.folder):
@@ -42,29 +46,79 @@ class Study:
         if "db" in vars(self):
             self.db.close()
 
+    def forget_database(self) -> None:
+        """Open it anew at its next use."""
+        self.close()
+        vars(self).pop("db", None)
+
     @property
     def settings(self) -> Settings:
         """The study file as it is now. What participants see comes from the stored design."""
         stat = self.file.stat()
-        stamp = (stat.st_mtime_ns, stat.st_size)
+        stamp = (stat.st_ino, stat.st_mtime_ns, stat.st_size)
         if self._read is None or self._read[0] != stamp:
             self._read = (stamp, read_settings(self.file))
         return self._read[1]
 
     @property
     def last_good_settings(self) -> Settings:
-        """For a running server, which a half-finished edit of the study file must not stop."""
-        if self._read is not None:
-            with suppress(InputError, OSError):
-                return self.settings
-            return self._read[1]
-        return self.settings
+        """For a running server, which a half-finished edit of the study file must not stop.
+
+        Its recruitment is the one in force: see `recruitment_after` and `harms_of`.
+        """
+        try:
+            return self.follow_file()
+        except (InputError, OSError):
+            if self._in_force is None:
+                raise
+            return self._in_force[1]
+
+    def follow_file(self) -> Settings:
+        """Put the study file's recruitment in force, as far as that is safe, and store it."""
+        stated = self.settings
+        if self._in_force is None or self._in_force[0] is not stated:
+            followed = stated.model_copy(update={"recruitment": self._follow(stated)})
+            self._in_force = (stated, followed)
+        return self._in_force[1]
+
+    def recruitment_after(self, stated: Settings) -> Recruitment:
+        """A setting that the study file does not state stays as it was. So a file that was cut
+        short cannot turn a paid study into an open one."""
+        changes = stated.recruitment.model_dump(exclude_unset=True)
+        merged = (read_recruitment(self.db) or {}) | changes
+        return parse_settings(
+            {"systems": stated.systems, "recruitment": merged}, self.file
+        ).recruitment
+
+    def harms_of(self, recruitment: Recruitment) -> list[Concern]:
+        """The errors that a change to `recruitment` would bring to a study that has a design."""
+        screens, earlier = read_design(self.db).colour_check, read_recruitment(self.db)
+
+        def errors(one: Recruitment) -> list[Concern]:
+            concerns = (*check_codes(one), *check_pay(one, screens))
+            return [concern for concern in concerns if concern.level == "error"]
+
+        known = errors(Recruitment.model_validate(earlier)) if earlier else []
+        return [error for error in errors(recruitment) if error not in known]
+
+    def _follow(self, stated: Settings) -> Recruitment:
+        earlier = read_recruitment(self.db)
+        try:
+            recruitment = self.recruitment_after(stated)
+        except StorageError:
+            raise
+        except InputError:  # what the file states does not go with what it leaves out
+            return Recruitment.model_validate(earlier)
+        if earlier and read_status(self.db).launched and self.harms_of(recruitment):
+            return Recruitment.model_validate(earlier)
+        if recruitment.model_dump() != earlier:
+            with suppress(StorageError):  # on a full disk, finishers still need their code
+                store_recruitment(self.db, recruitment.model_dump())
+        return recruitment
 
     @cached_property
     def db(self) -> Database:
-        db = Database(self.settings.server.database_url or self.folder / DATABASE_FILE)
-        begin_study(db)
-        return db
+        return open_database(self.folder, self.settings.server.database_url)
 
     @property
     def exclusions(self) -> ExclusionRules:

@@ -2,15 +2,23 @@
 
 import codecs
 import csv
+import errno
+import os
 import shutil
-import tempfile
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 from ..errors import InputError
+from .scratch import PREFIX, scratch_in
 
 FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+FULL = "{}: there is no room for this on the disk. Free some, or write somewhere else."
+
+
+class NoRoomError(InputError):
+    """The disk is full, or the user's share of it."""
 
 
 def escape_cell(cell: object) -> object:
@@ -27,21 +35,48 @@ def unescape_cell(cell: str) -> str:
 
 
 @contextmanager
-def _scratch_beside(path: Path) -> Iterator[Path]:
-    # On the same disk as `path`, so that moving into place is one atomic rename.
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(prefix=".refexp-", dir=path.parent) as scratch:
-        yield Path(scratch)
+def _scratch_for(path: Path, folder: Path) -> Iterator[Path]:
+    # `folder` is on the same disk as `path`, so that moving into place is one atomic rename.
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        with scratch_in(folder) as scratch:
+            yield scratch
+    except NoRoomError:  # from a part of this output, whose own name is a hidden one
+        raise NoRoomError(FULL.format(path)) from None
+    except OSError as error:
+        if error.errno in NO_ROOM:
+            raise NoRoomError(FULL.format(path)) from None
+        if Path(str(error.filename)).name.startswith(PREFIX):
+            error.filename = str(folder)  # not the hidden folder that could not be made there
+        raise
+
+
+def _move(source: Path, target: Path, shown: Path) -> None:
+    try:
+        source.replace(target)
+    except PermissionError as error:
+        raise InputError(
+            f"{shown}: cannot be replaced ({error.strerror}), so nothing was changed. "
+            "If it is open in another program, close it."
+        ) from None
 
 
 @contextmanager
 def output_file(path: Path) -> Iterator[Path]:
-    """Yield a path to write to. It takes the place of `path` only when the block succeeds."""
+    """Yield a path to write to. It takes the place of `path` only when the block succeeds.
+
+    A file that is replaced hands on its permissions.
+    """
     if path.is_dir():
         raise InputError(f"{path}: this is a folder. Name a file.")
-    with _scratch_beside(path) as scratch:
-        yield scratch / path.name
-        (scratch / path.name).replace(path)
+    with _scratch_for(path, path.parent) as scratch:
+        draft = scratch / path.name
+        yield draft
+        with draft.open("r+b") as written:
+            os.fsync(written.fileno())  # some disks admit only now that they are full
+        if path.exists():
+            shutil.copymode(path, draft)
+        _move(draft, path, path)
 
 
 @contextmanager
@@ -54,7 +89,7 @@ def output_folder(path: Path, kind: str) -> Iterator[Path]:
     if path.is_file():
         raise InputError(f"{path}: this is a file. Name a folder.")
     manifest = path / f".refexp-{kind}"
-    with _scratch_beside(manifest if path.exists() else path) as scratch:
+    with _scratch_for(path, path if path.exists() else path.parent) as scratch:
         draft = scratch / "draft"
         draft.mkdir()
         yield draft
@@ -70,13 +105,19 @@ def output_folder(path: Path, kind: str) -> Iterator[Path]:
                 f"{path / foreign[0]}: exists, and is not part of an earlier {kind}. "
                 "Move it, or choose another folder."
             )
-        _list_files(manifest, old | new)
-        for name in old:
-            (path / name).unlink(missing_ok=True)
-        for name in new:
-            (path / name).parent.mkdir(parents=True, exist_ok=True)
-            (draft / name).replace(path / name)
-        _list_files(manifest, new)
+        _list_files(manifest, old | new)  # whichever of them a kill leaves are still ours
+        with ExitStack() as undo:
+            undo.callback(_list_files, manifest, old)
+            for number, name in enumerate(sorted(old)):
+                if (path / name).is_file():
+                    _move(path / name, aside := scratch / str(number), path / name)
+                    undo.callback(aside.replace, path / name)
+            for name in new:
+                (path / name).parent.mkdir(parents=True, exist_ok=True)
+                _move(draft / name, path / name, path / name)
+                undo.callback((path / name).unlink)
+            _list_files(manifest, new)
+            undo.pop_all()
 
 
 def _files_in(folder: Path) -> set[str]:
@@ -84,7 +125,8 @@ def _files_in(folder: Path) -> set[str]:
 
 
 def _list_files(manifest: Path, names: Iterable[str]) -> None:
-    manifest.write_text("\n".join(sorted(names)), encoding="utf-8")
+    with output_file(manifest) as draft:
+        draft.write_text("\n".join(sorted(names)), encoding="utf-8")
 
 
 def write_csv(

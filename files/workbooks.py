@@ -34,7 +34,7 @@ def write_workbook(path: Path, columns: Sequence[str], rows: Iterable[Iterable[o
                         elif cell:
                             sheet.write_string(number, at, str(cell))
         except FileCreateError as error:
-            raise InputError(f"{path}: could not be written ({error}).") from None
+            raise error.args[0] from None  # the system's own error, which `output_file` words
 
 
 def first_rows(path: Path, count: int) -> list[list[str]]:

@@ -1,6 +1,5 @@
 """Connections and transactions. One writer at a time; readers never block it."""
 
-import sqlite3
 import threading
 import weakref
 from collections.abc import Iterator
@@ -9,60 +8,67 @@ from pathlib import Path
 
 import sqlalchemy as sa
 from filelock import FileLock
-from sqlalchemy import event, exc
+from sqlalchemy import exc
 
-from ...errors import InputError
+from .engines import LOCK_WAIT_S, postgresql_engine, sqlite_engine
+from .faults import StorageError as StorageError
+from .faults import explained
 from .schema import REVISION
 from .scrubbing import Scrubber
+from .watch import Watch
 
-LOCK_WAIT_S = 30
 LOCK_POLL_S = 0.001
 SCRUB_WAIT_S = 0.1  # long enough for a page that is being read, but not for an export
 WRITE_LOCK = 0x726566657870  # PostgreSQL advisory lock: "refexp" in ASCII
-# The time-out frees the lock of a server that froze, or lost its network, while holding it.
+# Each setting lasts one transaction, which is all that a pooler such as PgBouncer promises.
+# The idle time-out frees the lock of a server that froze, or lost its network, while holding it.
 TAKE_WRITE_LOCK = (
-    f"SELECT pg_advisory_xact_lock({WRITE_LOCK}), "
-    "set_config('idle_in_transaction_session_timeout', '20s', true)"
+    f"SELECT set_config('lock_timeout', '{LOCK_WAIT_S}s', true), "
+    "set_config('synchronous_commit', 'on', true), "
+    "set_config('idle_in_transaction_session_timeout', '20s', true), "
+    f"pg_advisory_xact_lock({WRITE_LOCK})"
 )
-DAMAGED = ". The file is damaged: keep a copy of the folder, and restore a backup."
-ADVICE = {  # by SQLite's primary result code
-    sqlite3.SQLITE_CORRUPT: DAMAGED,
-    sqlite3.SQLITE_NOTADB: DAMAGED,
-    sqlite3.SQLITE_READONLY: ". Even reading a study needs a folder and files that can be written.",
-}
+TAKE_SNAPSHOT = (
+    f"SET TRANSACTION ISOLATION LEVEL REPEATABLE READ; SET LOCAL lock_timeout = '{LOCK_WAIT_S}s'"
+)
 
 
-class StorageError(InputError):
-    """The database could not be reached or written, so nothing may be acknowledged."""
+def writers_lock(file: Path) -> FileLock:
+    """SQLite's own lock ends at the commit, before the checkpoint that may follow it. Up to
+    3.51.2, another process's write in that moment can lose committed rows."""
+    return FileLock(
+        file.with_name(f".{file.name}.lock"),
+        timeout=LOCK_WAIT_S,
+        poll_interval=LOCK_POLL_S,
+        thread_local=False,
+    )
 
 
 class Database:
-    """A study's database, brought up to date as it is opened."""
+    """A study's database, brought up to date as it is opened.
 
-    def __init__(self, where: Path | str) -> None:
-        self._file = where.resolve() if isinstance(where, Path) else None
+    With `copy_of`, the file is a working copy that nobody else uses, and messages give that name.
+    It has no log, so whatever has been committed is in the file itself.
+    """
+
+    def __init__(self, where: Path | str, *, copy_of: object = None) -> None:
+        self.file = where.resolve() if isinstance(where, Path) else None
+        self.read_only_because: str | None = None
         self._thread_lock = threading.Lock()
         self._process_lock: FileLock | None = None
+        self._watch: Watch | None = None
         self._scrubber: Scrubber | None = None
         self._scrub_due = False
         # Readers and the writer have a pool each, so no number of exports can starve a write.
-        if self._file:
-            self.name = str(where)
-            if not self._file.exists():
-                self._file.touch(mode=0o600)  # it will hold recruiter ids and the server's secret
-            self._inode = self._file.stat().st_ino
-            self._readers, self._writer = _sqlite(self._file), _sqlite(self._file)
-            self._scrubber = Scrubber(_sqlite(self._file, SCRUB_WAIT_S), self._turn)
-            # SQLite's own lock ends at the commit, before the checkpoint that may follow it. Up to
-            # 3.51.2, another process's write in that moment can lose committed rows.
-            self._process_lock = FileLock(
-                self._file.with_name(f".{self._file.name}.lock"),
-                timeout=LOCK_WAIT_S,
-                poll_interval=LOCK_POLL_S,
-                thread_local=False,
-            )
+        if self.file:
+            self.name, journal = str(copy_of or where), "DELETE" if copy_of else "WAL"
+            if not self.file.exists():
+                self.file.touch(mode=0o600)  # it will hold recruiter ids and the server's secret
+            self._readers, self._writer = (sqlite_engine(self.file, journal) for _ in range(2))
+            if not copy_of:
+                self._share(self.file)
         else:
-            self._readers, self._writer = _postgresql(str(where)), _postgresql(str(where))
+            self._readers, self._writer = (postgresql_engine(str(where)) for _ in range(2))
             self.name = self._writer.url.render_as_string(hide_password=True)
         # Closing folds SQLite's log into the file, so that copying study.db alone loses nothing.
         for engine in (self._readers, self._writer):
@@ -78,30 +84,48 @@ class Database:
     @contextmanager
     def reading(self) -> Iterator[sa.Connection]:
         """A connection that sees one consistent snapshot."""
+        if self._watch:
+            # A new connection would start an empty file, and throw away the latest responses.
+            self._watch.require_same_file()
         with self._connection(self._readers) as connection:
-            connection.exec_driver_sql(
-                "BEGIN" if self._file else "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ"
-            )
+            connection.exec_driver_sql("BEGIN" if self.file else TAKE_SNAPSHOT)
             yield connection
 
     @contextmanager
     def writing(self) -> Iterator[sa.Connection]:
         """The only writer, across processes too. Leaving the block commits to disk."""
+        self.require_writable()
         with self._turn():
             with self._connection(self._writer) as connection:
-                connection.exec_driver_sql("BEGIN IMMEDIATE" if self._file else TAKE_WRITE_LOCK)
+                connection.exec_driver_sql("BEGIN IMMEDIATE" if self.file else TAKE_WRITE_LOCK)
                 yield connection
+                if self._watch:
+                    self._watch.raise_generation(connection)
                 connection.commit()
-            self._require_same_file()
+            if self._watch:
+                self._watch.require_same_contents()
             scrub, self._scrub_due = self._scrub_due, False
         if scrub and self._scrubber:
             self._scrubber.scrub()
+
+    def require_writable(self) -> None:
+        if self.read_only_because:
+            raise StorageError(self.read_only_because)
 
     def scrub_after_commit(self, connection: sa.Connection) -> None:
         """Call while writing a deletion: its rows will not linger in SQLite's files."""
         if self._scrubber:
             self._scrubber.mark_due(connection)
             self._scrub_due = True
+
+    def _share(self, file: Path) -> None:
+        """Set up what a file needs that other processes use too."""
+        self._process_lock = writers_lock(file)
+        watch = Watch(file, self.name)
+        with self._turn():
+            watch.begin()
+        self._watch = watch
+        self._scrubber = Scrubber(sqlite_engine(file, "WAL", SCRUB_WAIT_S), self._turn)
 
     def _finish_scrubbing(self) -> None:
         if self._scrubber:
@@ -114,35 +138,29 @@ class Database:
     def _turn(self) -> Iterator[None]:
         """The right to write. Queueing threads here is fairer than SQLite's sleep-and-retry."""
         with self._thread_lock, ExitStack() as held:
+            if self._watch:
+                self._watch.require_same_file()  # or the lock would make the folder anew
             if self._process_lock:
-                self._require_same_file()
                 try:
                     held.enter_context(self._process_lock)
                 except OSError as error:  # a time-out is one too
-                    raise StorageError(f"{self.name}: cannot be locked for writing.") from error
+                    cause = error.strerror or "another process has not let go"
+                    raise StorageError(
+                        f"{self.name}: cannot be locked for writing ({cause})."
+                    ) from error
+            if self._watch:
+                self._watch.require_same_contents()
             yield
 
     @contextmanager
     def _connection(self, engine: sa.Engine) -> Iterator[sa.Connection]:
-        self._require_same_file()
         try:
             with engine.connect() as connection:
                 yield connection
         except exc.TimeoutError as error:
             raise StorageError(f"{self.name}: every connection is busy.") from error
         except exc.DBAPIError as error:
-            advice = ADVICE.get(getattr(error.orig, "sqlite_errorcode", 0) & 0xFF, "")
-            raise StorageError(f"{self.name}: {str(error.orig).strip()}{advice}") from error
-
-    def _require_same_file(self) -> None:
-        # SQLite goes on writing happily to a file that has been deleted or replaced. And a new
-        # connection would start an empty one, throwing away the log with the latest responses.
-        try:
-            same = self._file is None or self._file.stat().st_ino == self._inode
-        except OSError:
-            same = False
-        if not same:
-            raise StorageError(f"{self.name}: the file was moved or deleted while in use.")
+            raise explained(self.name, error.orig) from error
 
     def _migrate(self) -> None:
         with self.reading() as connection:
@@ -155,60 +173,17 @@ class Database:
                 raise StorageError(
                     f"{self.name}: this database holds something other than a study."
                 )
+            elif not self.file:
+                self._require_any_text(connection)
         from .migrations import upgrade  # Alembic is slow to import, and seldom needed
 
         with self.writing() as connection:
             upgrade(connection, self.name)
 
-
-def _sqlite(file: Path, lock_wait_s: float = LOCK_WAIT_S) -> sa.Engine:
-    engine = sa.create_engine(
-        sa.URL.create("sqlite", database=str(file)),
-        # With no isolation level the driver leaves it to us to say BEGIN.
-        connect_args={"timeout": lock_wait_s, "isolation_level": None},
-        hide_parameters=True,
-        pool_use_lifo=True,
-    )
-
-    @event.listens_for(engine, "connect")
-    def configure(connection: sqlite3.Connection, _record: object) -> None:
-        # fullfsync matters on macOS, whose plain fsync stops at the drive's cache.
-        for setting in (
-            "journal_mode=WAL",
-            "synchronous=FULL",
-            "fullfsync=ON",
-            "foreign_keys=ON",
-            "secure_delete=ON",
-        ):
-            connection.execute(f"PRAGMA {setting}")
-
-    return engine
-
-
-def _postgresql(address: str) -> sa.Engine:
-    try:
-        url = sa.make_url(address)
-    except (exc.ArgumentError, ValueError):
-        url = None
-    if url is None or url.get_backend_name() not in ("postgres", "postgresql"):
-        raise InputError("The database URL must look like postgresql://user:password@host/name.")
-    wait_ms = LOCK_WAIT_S * 1000
-    # The URL's own options stay: one of them may be the schema that keeps this study apart.
-    options = url.normalized_query.get("options", ())
-    try:
-        return sa.create_engine(
-            url.set(drivername="postgresql+psycopg"),
-            connect_args={
-                "connect_timeout": 5,
-                "tcp_user_timeout": wait_ms,
-                "options": " ".join(
-                    [*options, "-c synchronous_commit=on", f"-c lock_timeout={wait_ms}"]
-                ),
-            },
-            hide_parameters=True,
-            # Whatever the server's default, a writer must see what was committed while it waited.
-            isolation_level="READ COMMITTED",
-            pool_pre_ping=True,
-        )
-    except ImportError:
-        raise InputError("PostgreSQL needs a driver: pip install 'psycopg[binary]'") from None
+    def _require_any_text(self, connection: sa.Connection) -> None:
+        encoding = connection.exec_driver_sql("SHOW server_encoding").scalar()
+        if encoding not in ("UTF8", "SQL_ASCII"):  # the latter keeps whatever bytes it is given
+            raise StorageError(
+                f"{self.name}: its encoding, {encoding}, cannot hold every text. Make a database "
+                "with: CREATE DATABASE name ENCODING 'UTF8' TEMPLATE template0."
+            )

@@ -1,5 +1,6 @@
 """The stored design and the state of collection."""
 
+import json
 import secrets
 import time
 from collections.abc import Mapping
@@ -11,7 +12,8 @@ from pydantic import ValidationError
 from ...errors import InputError
 from ..design.frozen import Design, short_hash
 from . import schema
-from .database import DAMAGED, Database, StorageError
+from .database import Database
+from .faults import DAMAGED, DamagedError
 
 # Before launch a study is `ready` (the first consent launches it) or a `draft` (closed to people).
 State = Literal["draft", "ready", "open", "paused", "closed"]
@@ -38,6 +40,11 @@ class Status(NamedTuple):
     def recruiting(self) -> bool:
         return self.state in ("ready", "open") and self.design_hash is not None
 
+    @property
+    def identity(self) -> str:
+        """The same in every backup of this study, however old, and in no other study."""
+        return short_hash(f"identity {self.secret}")
+
 
 _STATUS = sa.select(*(schema.study.c[name] for name in Status._fields))
 
@@ -51,11 +58,17 @@ def read_status(db: Database) -> Status:
         return status_in(connection)
 
 
+def find_status(db: Database) -> Status | None:
+    """None for a database that has no study yet."""
+    with db.reading() as connection:
+        row = connection.execute(_STATUS).first()
+    return Status(*row) if row else None
+
+
 def begin_study(db: Database) -> None:
     """Give a new database its study, with a secret of its own."""
-    with db.reading() as connection:
-        if connection.execute(_STATUS).first():
-            return
+    if find_status(db):
+        return
     with db.writing() as connection:
         if not connection.execute(_STATUS).first():  # another process may have been quicker
             first = {"id": 1, "state": "ready", "repeats": 1, "secret": secrets.token_hex(32)}
@@ -70,7 +83,7 @@ def design_in(connection: sa.Connection, design_hash: str | None) -> Design:
         try:
             design = Design.model_validate_json(connection.scalar(query) or "")
         except ValidationError as error:
-            raise StorageError(f"The design in the database cannot be read{DAMAGED}") from error
+            raise DamagedError(f"The design in the database cannot be read{DAMAGED}") from error
         if len(_designs) >= MOST_CACHED:
             _designs.clear()
         _designs[design_hash] = design
@@ -177,3 +190,31 @@ def set_password_hash(db: Database, password_hash: str, *, only_first: bool = Fa
         update = update.where(schema.study.c.password_hash.is_(None))
     with db.writing() as connection:
         return connection.execute(update).rowcount > 0
+
+
+def read_recruitment(db: Database) -> dict[str, Any] | None:
+    """The recruitment settings that were last in force."""
+    with db.reading() as connection:
+        return connection.scalar(sa.select(schema.study.c.recruitment))
+
+
+def store_recruitment(db: Database, recruitment: Mapping[str, Any]) -> None:
+    with db.writing() as connection:
+        connection.execute(schema.study.update().values(recruitment=recruitment))
+
+
+def read_homes(db: Database) -> list[str]:
+    """The folders that may write to this database."""
+    with db.reading() as connection:
+        return _homes_in(connection)
+
+
+def add_home(db: Database, folder: str, *, only_first: bool = False) -> None:
+    with db.writing() as connection:
+        homes = _homes_in(connection)
+        if folder not in homes and not (homes and only_first):
+            connection.execute(schema.study.update().values(home=json.dumps([*homes, folder])))
+
+
+def _homes_in(connection: sa.Connection) -> list[str]:
+    return json.loads(connection.scalar(sa.select(schema.study.c.home)) or "[]")

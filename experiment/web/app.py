@@ -1,6 +1,7 @@
 """The application factory."""
 
 import mimetypes
+from contextlib import suppress
 from pathlib import Path
 
 from flask import Flask, Response, current_app, request
@@ -9,13 +10,14 @@ from werkzeug.exceptions import HTTPException
 from werkzeug.middleware.proxy_fix import ProxyFix
 from werkzeug.routing import BaseConverter
 
+from ..binding import take_note
 from ..storage.collection import Collector
 from ..storage.database import StorageError
 from ..storage.designs import read_status
 from ..study import StudyLike, open_study
 from . import collect, consent, console, trials
 from .pages import markdown, notice, words
-from .site import Site
+from .site import Site, site
 
 ROOT = Path(__file__).parents[2]
 MOST_FORM_BYTES = 500_000
@@ -40,6 +42,7 @@ class TokenConverter(BaseConverter):
 def create_app(study: StudyLike) -> Flask:
     """The WSGI application of one study: participants at /, the experimenter at /admin."""
     study = open_study(study)
+    study.db.require_writable()
     # Windows takes these from its registry, which may be wrong; browsers then refuse the files.
     for suffix, kind in {
         ".js": "text/javascript",
@@ -60,9 +63,11 @@ def create_app(study: StudyLike) -> Flask:
         app.register_blueprint(feature.blueprint)
     console.register(app, study)
     app.after_request(_protect)
+    if not read_status(study.db).launched:
+        app.after_request_funcs.setdefault(consent.blueprint.name, []).append(_note_launch)
     app.register_error_handler(HTTPException, _refusal_page)
     app.register_error_handler(StorageError, _storage_page)
-    if study.settings.server.behind_proxy:
+    if study.follow_file().server.behind_proxy:
         app.wsgi_app = ProxyFix(app.wsgi_app, x_for=1, x_proto=1, x_host=1, x_prefix=1)
     with app.app_context():
         words()  # learnt now, while the database is known to answer
@@ -76,13 +81,20 @@ def _protect(reply: Response) -> Response:
     return reply
 
 
+def _note_launch(reply: Response) -> Response:
+    """The first consent launches a study, and from then on its folder must know its database."""
+    if request.method == "POST":
+        with suppress(StorageError):
+            take_note(site().study.folder, site().study.db)
+    return reply
+
+
 def _refusal_page(error: HTTPException) -> ResponseReturnValue:
     if request.blueprint == "collect":
         return {"error": error.name}, error.code or 400
     code = error.code or 400
-    return (
-        notice("busy", code, retry={}) if code == 429 or code >= 500 else notice("not_found", code)
-    )
+    passing = code in (408, 429) or code >= 500
+    return notice("busy", code, retry={}) if passing else notice("not_found", code)
 
 
 def _storage_page(error: StorageError) -> ResponseReturnValue:

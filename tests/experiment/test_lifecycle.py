@@ -1,3 +1,4 @@
+import os
 import shutil
 
 import pytest
@@ -5,6 +6,7 @@ import pytest
 from refexp.errors import InputError
 from refexp.experiment import (
     Study,
+    create_app,
     create_study,
     demo,
     edit_study,
@@ -20,6 +22,7 @@ from refexp.experiment import (
 )
 from refexp.experiment.storage.designs import read_status
 from refexp.experiment.studyfile import edit_settings
+from support.runs import finish, newcomer
 from support.studies import free_port, small_study
 
 
@@ -170,3 +173,71 @@ def test_a_demo_that_was_interrupted_is_still_a_demo(tmp_path, monkeypatch):
 def test_a_file_in_place_of_the_folder_is_named(new_study):
     with pytest.raises(InputError, match="Name the study's folder"):
         prepare(new_study().file)
+
+
+def test_a_study_with_placeholders_is_served_but_takes_nobody(new_study):
+    study = new_study()
+    study.write_text("consent", "Ask [contact address].")
+    said = serve_until_announced(study)
+    assert "Nobody can take part until" in said
+    assert "consent.md: [contact address]" in said
+    assert 'id="agree"' not in create_app(study).test_client().get("/").text
+    for refused in (launch, publish_consent):
+        with pytest.raises(InputError, match="placeholders"):
+            refused(study)
+
+
+@pytest.mark.parametrize("launched", [True, False])
+def test_a_study_file_cut_short_anywhere_leaves_recruitment_as_it_was(new_study, launched):
+    study = new_study(PROLIFIC | {"recruitment.no_consent_code": "NO"})
+    create_app(study)
+    if launched:
+        launch(study)
+    before, lines = study.settings.recruitment, study.file.read_bytes().splitlines(keepends=True)
+    for kept in range(len(lines)):
+        study.file.write_bytes(b"".join(lines[:kept]))
+        assert study.last_good_settings.recruitment == before
+
+
+def test_finishers_are_still_paid_after_a_restart_on_a_file_cut_short(new_study):
+    study = new_study(PROLIFIC)
+    launch(study)
+    run = finish(study, newcomer(study, recruiter_id="a" * 24))
+    study.file.write_bytes(study.file.read_bytes().partition(b"[recruitment]")[0])
+    with Study(study.folder) as again:
+        assert "cc=DONE" in create_app(again).test_client().get(f"/run/{run.token}").text
+        assert "Still in force as before: recruitment.kind" in prepare(again).notes[-1]
+        edit_settings(again.file, {"recruitment.kind": "open"})  # whoever says so means it
+        assert again.last_good_settings.recruitment.kind == "open"
+
+
+def test_a_live_study_never_asks_for_lab_codes_that_do_not_exist(new_study):
+    study = new_study()
+    launch(study)
+    with pytest.raises(InputError, match="there are none"):
+        edit_study(study, {"recruitment.kind": "codes"})
+    edit_settings(study.file, {"recruitment.kind": "codes"})
+    assert study.last_good_settings.recruitment.kind == "open"
+    assert "recruitment.kind" in prepare(study).notes[-1]
+    codes = make_codes(study, 2)
+    assert study.last_good_settings.recruitment.codes == codes
+
+
+SONA = {"recruitment.kind": "sona", "recruitment.sona_url": "https://x.example/?credit_token=1"}
+
+
+@pytest.mark.parametrize("settings", [PROLIFIC, SONA])
+def test_codes_do_not_replace_a_recruiter(new_study, settings):
+    study = new_study(settings)
+    before = study.file.read_bytes()
+    with pytest.raises(InputError, match="would shut them out"):
+        make_codes(study, 2)
+    assert study.file.read_bytes() == before
+
+
+@pytest.mark.skipif(os.name != "posix", reason="Windows has no such permissions")
+def test_making_codes_keeps_the_study_file_private(new_study):
+    study = new_study()
+    study.file.chmod(0o600)
+    make_codes(study, 2)
+    assert study.file.stat().st_mode & 0o777 == 0o600

@@ -1,5 +1,7 @@
 import codecs
 import csv
+import os
+from pathlib import Path
 
 import pytest
 
@@ -68,3 +70,36 @@ def test_text_stays_text_in_a_spreadsheet_and_reads_back_whole(tmp_path):
 def test_plain_text_gets_no_byte_order_mark(tmp_path):
     write_csv(tmp_path / "t.csv", ["a", "b", "c"], [(True, None, float("nan"))])
     assert (tmp_path / "t.csv").read_bytes() == b"a,b,c\n1,,\n"
+
+
+@pytest.mark.parametrize("locked", ["a.csv", "b.csv", "c.csv"])
+def test_one_file_that_cannot_be_replaced_keeps_them_all(locked, tmp_path, monkeypatch):
+    old = dict.fromkeys(["a.csv", "b.csv", "c.csv"], "old")
+    fill(tmp_path, old)
+    replace = Path.replace
+
+    def as_windows_does(source, target):
+        if tmp_path / locked in (source, target):
+            raise PermissionError(13, "The file is being used by another process")
+        return replace(source, target)
+
+    with monkeypatch.context() as patch, pytest.raises(InputError, match=f"{locked}: .*close it"):
+        patch.setattr(Path, "replace", as_windows_does)
+        fill(tmp_path, {"a.csv": "new", "d.csv": "new"})
+    assert contents(tmp_path) == old
+    fill(tmp_path, {"a.csv": "new"})
+    assert contents(tmp_path) == {"a.csv": "new"}
+
+
+@pytest.mark.skipif(os.name != "posix", reason="Windows has no such permissions")
+def test_a_replaced_file_keeps_its_permissions(tmp_path):
+    (file := tmp_path / "t.csv").touch(mode=0o600)
+    write_csv(file, ["a"], [("é",)])
+    assert file.stat().st_mode & 0o777 == 0o600
+
+
+def test_another_output_leaves_one_in_progress_alone(tmp_path):
+    with output_file(tmp_path / "a.csv") as draft:
+        draft.write_text("a", encoding="utf-8")
+        write_csv(tmp_path / "b.csv", ["b"], [])
+    assert contents(tmp_path) == {"a.csv": "a", "b.csv": "b\n"}

@@ -20,7 +20,7 @@ _context.set_forkserver_preload(
 )
 
 
-def _run(arguments, log, most_file_bytes):
+def _run(arguments, log, most_file_bytes, open_files):
     import resource  # not on Windows
 
     from refexp.cli import main
@@ -31,6 +31,8 @@ def _run(arguments, log, most_file_bytes):
             os.dup2(file.fileno(), stream)
     if most_file_bytes:
         resource.setrlimit(resource.RLIMIT_FSIZE, (most_file_bytes, most_file_bytes))
+    if open_files:
+        resource.setrlimit(resource.RLIMIT_NOFILE, open_files)
     multiprocessing.set_start_method("fork", force=True)
     main(arguments)
 
@@ -46,13 +48,26 @@ class _Process(_context.Process):
 
 
 class ForkedServer(Server):
-    """With `most_file_bytes`, no file can grow past that size: to the server the disk is full."""
+    """With `most_file_bytes`, no file can grow past that size: to the server the disk is full.
 
-    def __init__(self, folder, port=None, most_file_bytes=None):
+    `open_files` is the soft and the hard limit on those.
+    """
+
+    def __init__(self, folder, port=None, most_file_bytes=None, open_files=None):
         super().__init__(folder, port)
-        self.most_file_bytes = most_file_bytes
+        self.most_file_bytes, self.open_files = most_file_bytes, open_files
 
     def spawn(self, arguments):
-        process = _Process(target=_run, args=(arguments, self.log, self.most_file_bytes))
+        limits = (self.most_file_bytes, self.open_files)
+        process = _Process(target=_run, args=(arguments, self.log, *limits))
         process.start()
         return process
+
+
+def command(log, *arguments, most_file_bytes=None):
+    """Run any command to its end. Returns its exit code and what it printed."""
+    log.unlink(missing_ok=True)
+    process = _Process(target=_run, args=(list(map(str, arguments)), log, most_file_bytes, None))
+    process.start()
+    process.wait()
+    return process.exitcode, log.read_text(encoding="utf-8")

@@ -11,7 +11,7 @@ from pathlib import Path
 import psycopg
 
 from . import need, need_posix
-from .studies import free_port
+from .studies import free_port, is_listening, wait_until
 
 
 class Postgres:
@@ -39,6 +39,37 @@ class Postgres:
         with psycopg.connect(url) as connection:
             connection.execute(f"CREATE SCHEMA {name}")
         return f"{url}?options=-csearch_path%3D{name}"
+
+    def execute(self, *statements, database="postgres"):
+        url = f"postgresql://refexp@127.0.0.1:{self.port}/{database}"
+        with psycopg.connect(url, autocommit=True) as connection:
+            for statement in statements:
+                connection.execute(statement)
+
+    @contextmanager
+    def pooler(self):
+        """PgBouncer, giving each transaction another session. Yields its port."""
+        program = need(
+            shutil.which("pgbouncer") or shutil.which("/usr/sbin/pgbouncer"), "PgBouncer"
+        )
+        port = free_port()
+        (self.folder / "users.txt").write_text('"refexp" ""\n', encoding="utf-8")
+        (self.folder / "pgbouncer.ini").write_text(
+            f"[databases]\n* = host=127.0.0.1 port={self.port}\n[pgbouncer]\n"
+            f"listen_addr = 127.0.0.1\nlisten_port = {port}\nunix_socket_dir =\n"
+            "auth_type = trust\nauth_file = users.txt\npool_mode = transaction\n"
+            "server_round_robin = 1\n",
+            encoding="utf-8",
+        )
+        process = subprocess.Popen(
+            [program, "-q", "pgbouncer.ini"], cwd=self.folder, user=self.user
+        )
+        try:
+            wait_until(lambda: is_listening(port) or process.poll() is not None)
+            yield port
+        finally:
+            process.kill()
+            process.wait()
 
     def _run(self, program, *arguments):
         command = [self.programs / program, "--pgdata=data", *arguments]

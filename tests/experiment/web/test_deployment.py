@@ -4,14 +4,27 @@ import os
 import re
 import shutil
 import signal
+import socket
 import subprocess
-from contextlib import contextmanager, suppress
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, contextmanager, suppress
+
+import pytest
 
 from refexp.experiment import reset_password
 from refexp.experiment.web.app import ROOT
 from support import need
+from support.forked import ForkedServer, command
 from support.participant import Participant
-from support.studies import Server, Visitor, free_port, is_listening, responses_of, wait_until
+from support.studies import (
+    Server,
+    Visitor,
+    free_port,
+    is_listening,
+    request,
+    responses_of,
+    wait_until,
+)
 
 CERTIFICATE = "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:prime256v1 -nodes -subj /CN=test"
 
@@ -72,12 +85,14 @@ def test_the_https_recipe_works_under_a_path_prefix(new_server, new_page, tmp_pa
     assert "GET" not in (tmp_path / "access.log").read_text(encoding="utf-8")
 
 
-def test_after_a_normal_stop_the_database_is_one_file(new_server):
+@pytest.mark.parametrize("how", ["SIGINT", "SIGHUP"], ids=["Ctrl-C", "terminal closed"])
+def test_after_a_normal_stop_the_database_is_one_file(new_server, how):
     server = new_server()
     server.study.close()
     Visitor(server).join().finish()
-    os.killpg(server.process.pid, signal.SIGINT)  # as Ctrl-C does
-    server.process.wait()
+    os.killpg(server.process.pid, getattr(signal, how))
+    wait_until(lambda: server.process.poll() is not None)
+    assert not is_listening(server.port)
     assert [file.name for file in server.folder.glob("study.db*")] == ["study.db"]
     assert [len(rows) for rows in responses_of(server.study)] == [7]
 
@@ -95,3 +110,64 @@ def test_the_server_loads_no_heavy_library_and_its_worker_ends_with_it(new_study
     imported = set(re.findall(r"\| +(\w+)", server.log.read_text(encoding="utf-8")))
     assert "flask" in imported
     assert not imported & {"pandas", "numpy", "scipy", "matplotlib", "sklearn", "alembic"}
+
+
+def test_under_nohup_it_outlives_the_terminal(new_study):
+    def as_nohup_does():
+        signal.signal(signal.SIGHUP, signal.SIG_IGN)
+
+    with Server(new_study().folder, preexec_fn=as_nohup_does) as server:
+        os.killpg(server.process.pid, signal.SIGHUP)
+        assert 'id="debrief"' in Visitor(server).join().finish().text
+        assert server.process.poll() is None
+
+
+def test_the_host_may_be_a_name(new_study, tmp_path):
+    class ByName(ForkedServer):
+        def spawn(self, arguments):
+            return super().spawn([*arguments, "--host", "localhost"])
+
+    with ByName(new_study().folder) as server:
+        assert f"http://localhost:{server.port}/admin" in server.log.read_text(encoding="utf-8")
+        assert Visitor(server).consent().status == 303
+        again = ("serve", server.folder, "--host", "localhost", "--port", server.port)
+        code, said = command(tmp_path / "log", *again)
+    assert (code, "Choose another with --port" in said) == (1, True)
+
+
+def connect(server, held, count, start=b""):
+    connections = [
+        held.enter_context(socket.create_connection(("127.0.0.1", server.port), timeout=60))
+        for _ in range(count)
+    ]
+    for connection in connections:
+        connection.sendall(start)
+    return connections
+
+
+@pytest.mark.parametrize("hard_limit", [1024, 256])
+def test_no_request_fails_for_want_of_open_files(new_server, hard_limit):
+    server = new_server(open_files=(256, hard_limit))
+    asking = b"GET /static/icon.svg HTTP/1.1\r\nHost: x\r\n\r\n"
+
+    def status_of(connection):
+        with connection:
+            connection.sendall(asking)
+            return connection.recv(12)
+
+    with ExitStack() as held, ThreadPoolExecutor(8) as pool:
+        assert set(pool.map(status_of, connect(server, held, 400))) == {b"HTTP/1.1 200"}
+    assert "Too many open files" not in server.log.read_text(encoding="utf-8")
+
+
+def test_stalled_bodies_are_cut_and_block_nobody(new_server):
+    server = new_server(open_files=(256, 256))  # which leaves room for 80 connections
+    person = Visitor(server).join()
+    stalling = f"POST {person.run}/responses HTTP/1.1\r\nHost: x\r\nContent-Length: 99\r\n\r\n{{"
+    with ExitStack() as held:
+        stalled = connect(server, held, 100, stalling.encode())
+        assert 'id="debrief"' in person.finish().text
+        assert request(server.port, "GET", "/").status == 200
+        assert stalled[-1].makefile("rb").read().startswith(b"HTTP/1.1 408")  # and then it ends
+    assert [len(rows) for rows in responses_of(server.study)] == [7]
+    assert "Traceback" not in server.log.read_text(encoding="utf-8")

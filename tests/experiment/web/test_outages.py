@@ -80,7 +80,7 @@ def test_a_backup_made_during_collection_can_be_served(new_server, tmp_path):
     midway.respond(1)
     server.kill()
 
-    # The documented way: a folder without the old database or its log.
+    # By hand: a folder without the old database or its log.
     folder = tmp_path / "restored"
     shutil.copytree(server.folder, folder, ignore=shutil.ignore_patterns("study.db*"))
     shutil.copy(copy, folder / "study.db")
