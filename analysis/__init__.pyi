@@ -37,3 +37,4 @@ from .power import simulate_power as simulate_power
 from .power import write_power as write_power
 from .report.build import write_report as write_report
 from .rules import ExclusionRules as ExclusionRules
+from .successes import SuccessVariances as SuccessVariances

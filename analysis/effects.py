@@ -82,7 +82,19 @@ def draw_deviations(
     design: Design, variances: Variances, rng: np.random.Generator, studies: int
 ) -> Floats:
     """The random part of log time, drawn afresh for each study: trial x study."""
-    deviations = rng.normal(0, variances.residual, (len(design.system), studies))
-    for term, level in design.codes.items():
-        deviations += rng.normal(0, variances.sd(term), (design.levels(term), studies))[level]
-    return deviations
+    stated = {term: variances.sd(term) ** 2 for term in ("residual", *design.codes)}
+    return draw_effects(design, stated, rng, studies)
+
+
+def draw_effects(
+    design: Design, variances: Mapping[str, float], rng: np.random.Generator, studies: int
+) -> Floats:
+    """The sum of normal effects of these terms, or of the `residual`: trial x study."""
+    total = np.zeros((len(design.system), studies))
+    for term, variance in variances.items():
+        if term == "residual":
+            total += rng.normal(0, np.sqrt(variance), total.shape)
+        else:
+            effects = rng.normal(0, np.sqrt(variance), (design.levels(term), studies))
+            total += effects[design.codes[term]]
+    return total

@@ -7,6 +7,8 @@ import click
 from .. import experiment
 from .options import FOLDER, PATH, comma_list, name_values, progress_bar
 
+USUAL_DIFFERENCES = {"time": 200.0, "success": 10.0}
+
 
 def whole_numbers(ctx: click.Context, param: click.Parameter, text: str | None) -> list[int]:
     return [click.INT(part, param, ctx) for part in comma_list(ctx, param, text) or []]
@@ -34,50 +36,68 @@ def check(folder: Path, every_case: bool) -> None:
 
 @click.command()
 @FOLDER
-@click.option("--difference", default=200.0, metavar="MS", help="Between two systems' times.")
+@click.option(
+    "--measure",
+    type=click.Choice(["time", "success"], case_sensitive=False),
+    default="time",
+    help="What the systems differ in.",
+)
+@click.option(
+    "--difference",
+    type=float,
+    help="Between two systems: in ms, or in percentage points of success.  [default: 200 or 10]",
+)
+@click.option("--target", default=0.8, help="The power to reach.")
 @click.option("--pilot", type=PATH, help="A study, archive or table to take variances from.")
 @click.option(
     "--variances",
     multiple=True,
     callback=name_values,
     metavar="NAME=VALUE,...",
-    help="Stated ones: mean_ms, and the SDs of log time participant, item, scene, "
-    "participant_system, item_system, scene_system and residual.",
+    help="Stated ones: the SDs participant, item, scene, participant_system, item_system and "
+    "scene_system; for time also residual and mean_ms, and for success the share success.",
 )
 @click.option(
     "--participants",
     callback=whole_numbers,
     metavar="N,N",
-    help="[default: whole repeats, up to about 240]",
+    help="Simulate these sizes, and do not search for the one that is needed.",
 )
 @click.option("--studies", default=1000, help="How many to simulate at each size.")
 @click.option("--out", type=PATH, help="The folder for table and plot.  [default: DIR/power]")
 def power(
     folder: Path,
-    difference: float,
+    measure: str,
+    difference: float | None,
+    target: float,
     pilot: Path | None,
     variances: dict[str, str],
     participants: list[int],
     studies: int,
     out: Path | None,
 ) -> None:
-    """Simulate this design, and plot power against participants."""
+    """Say how many participants this design needs, by simulating it."""
     out = out or folder / "power"
+    if difference is None:
+        difference = USUAL_DIFFERENCES[measure]
     with progress_bar("Simulating") as progress:
         rows = experiment.power(
             folder,
             out,
-            difference_ms=difference,
+            difference_ms=difference if measure == "time" else None,
+            difference_points=difference if measure == "success" else None,
             pilot=pilot,
             variances=variances,
             participants=participants,
+            target=target,
             studies=studies,
             progress=progress,
         ).to_dict("records")
-    origin = f"{'stated, or else ' if variances else ''}{rows[0]['variances']}"
+    first = rows[0]
+    origin = f"{'stated, or else ' if variances else ''}{first['variances']}"
     click.echo(
-        f"The chance of finding a difference of {difference:g} ms at a typical time of "
-        f"{rows[0]['mean_ms']:.0f} ms,\nin {studies:,} simulated studies. Variances are {origin}.\n"
+        f"The chance of finding {first['question']},\n"
+        f"in {studies:,} simulated studies. Variances are {origin}.\n"
         "\nParticipants  Power  95% interval  For that pair"
     )
     for row in rows:
@@ -86,6 +106,10 @@ def power(
             f"{row['participants']:>12}  {row['power']:>5.0%}  {interval:>12}  "
             f"{row['pair_power']:>13.0%}"
         )
+    if "answer" in first:
+        click.echo(f"\n{click.wrap_text(first['answer'])}")
+    if first["caution"]:
+        click.echo(f"\n{click.wrap_text('Caution: ' + first['caution'])}")
     click.echo(f"\nWrote {out / 'power.svg'}, with a PDF and a CSV.")
 
 

@@ -1,4 +1,4 @@
-"""The time model's tests on many simulated studies of one design, at a fraction of a fit each.
+"""The linear models' tests on many simulated studies of one design, at a fraction of a fit each.
 
 A simulation knows the true variances, so a single scoring step from them lands next to the REML
 estimates. That step's matrices are the same for every study.
@@ -30,11 +30,18 @@ class OneStepTests:
         self._model = Reml(Layout(design, parameters.terms), parameters, response, truth)
         self._expected = Satterthwaite.expected(self._model)
 
-    def p_values(self, log_times: Floats) -> tuple[Floats, Floats]:
+    def p_values(self, values: Floats) -> tuple[Floats, Floats]:
         """For each column: p of the F test, and adjusted p of the first system against the last."""
+        varies = np.ptp(values, axis=0) > 0  # a study without a single failure finds nothing
+        found = np.ones((2, len(varies)))
+        if varies.any():
+            found[:, varies] = self._p_values(values if varies.all() else values[:, varies])
+        return found[0], found[1]
+
+    def _p_values(self, values: Floats) -> tuple[Floats, Floats]:
         model, expected = self._model, self._expected
-        means, residuals = model.fit(log_times)
-        noise = np.einsum("ts,ts->s", log_times, residuals) / model.df
+        means, residuals = model.fit(values)
+        noise = np.einsum("ts,ts->s", values, residuals) / model.df
         forms = model.parameters.quadratic_forms(model.values, residuals)
         gradients = model.traces - (forms / noise).T
         room = model.parameters.lower - model.values
@@ -56,15 +63,15 @@ class OneStepTests:
         overall = fdtrc(systems - 1, overall_df, wald / (systems - 1))
         if systems == 2:
             return overall, overall
-        return overall, self._pair_p_values(log_times, means, residuals)
+        return overall, self._pair_p_values(values, means, residuals)
 
-    def _pair_p_values(self, log_times: Floats, means: Floats, residuals: Floats) -> Floats:
+    def _pair_p_values(self, values: Floats, means: Floats, residuals: Floats) -> Floats:
         """On the pair's own variance, as in the report."""
         model, systems = self._model, len(means)
         system, contrast = model.layout.system, np.eye(systems)[0] - np.eye(systems)[-1]
         weights = model.trial_weights(contrast[:, None])[:, 0]
         side = np.select([system == 0, system == systems - 1], [0, 1], NEITHER)
-        ways = clusterings(model.parameters, model.values, log_times - means[system], residuals)
+        ways = clusterings(model.parameters, model.values, values - means[system], residuals)
         own = combined({name: way.of_difference(weights, side) for name, way in ways.items()})
         return own.p_values(contrast @ means, systems)
 

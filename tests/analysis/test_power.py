@@ -3,11 +3,22 @@ import pandas as pd
 import pytest
 from pytest import approx
 from scipy import stats
+from statsmodels.stats.power import TTestPower
 
-from refexp.analysis import Variances, draw_times, simulate_power, time_model, write_power
+from refexp.analysis import (
+    SuccessVariances,
+    Variances,
+    draw_times,
+    simulate_power,
+    success_model,
+    time_model,
+    write_power,
+)
 from refexp.analysis.effects import draw_deviations
 from refexp.analysis.mixed.design import TERMS, Design
 from refexp.analysis.mixed.one_step import OneStepTests
+from refexp.analysis.sample_size import fewest_repeats
+from refexp.analysis.scenarios import SuccessScenario
 from refexp.errors import InputError
 from support.mixed import latin_trials
 
@@ -70,6 +81,79 @@ def test_without_a_difference_power_is_the_false_positive_rate():
     assert 0.03 <= found["power"][0] <= 0.07
 
 
+def test_the_number_needed_is_the_paired_t_tests_also_when_it_is_thousands():
+    quiet = dict.fromkeys(["item", "scene", "item_system", "scene_system"], 0)
+    variances = Variances(mean_ms=2000, participant_system=0.2, residual=0.05, **quiet)
+    found = simulate_power(schedule(2, 8), difference_ms=30, variances=variances, studies=2000)
+    effect = np.log(2015 / 1985) / np.sqrt(2 * (0.2**2 + 0.05**2 / 4))
+    needed = found["needed"][0]
+    assert needed == approx(TTestPower().solve_power(effect, alpha=0.05, power=0.8), rel=0.12)
+    assert found.set_index("participants")["pair_power"][needed] >= 0.8
+    assert found["answer"][0].startswith(f"You need {needed:,} participants")
+
+
+def test_no_number_is_enough_when_the_items_are_too_few():
+    variances = Variances(item_system=0.1, scene_system=0)
+    found = simulate_power(schedule(2, 12), difference_ms=200, variances=variances)
+    # With endless participants, the study is a paired t-test over its 12 items.
+    limit = TTestPower().power(np.log(2900 / 2700) / (0.1 * np.sqrt(2)), 12, 0.05)
+    assert found["ceiling"][0] == approx(limit, abs=0.05)
+    assert found["needed"].isna().all()
+    assert "no number of participants" in found["answer"][0]
+    assert "Use more items and scenes" in found["answer"][0]
+
+
+@pytest.mark.parametrize("needed", [1, 2, 3, 7, 28, 500, 10_000])
+def test_the_search_finds_the_first_size_that_is_enough(needed):
+    found = fewest_repeats(lambda repeats: 0.9 if repeats >= needed else 0.3, 0.8, 10_000)
+    assert needed <= found <= needed * 1.03
+
+
+@pytest.mark.parametrize("difference", [{"difference_ms": 300}, {"difference_points": 8}])
+def test_people_who_stand_for_several_give_the_large_studys_power(difference, monkeypatch):
+    def run():
+        found = simulate_power(schedule(3, 18, 6), participants=[600], studies=1500, **difference)
+        return found[["power", "pair_power"]].to_numpy()
+
+    quick = run()
+    monkeypatch.setattr("refexp.analysis.power.STAND_INS", 600)
+    assert quick == approx(run(), abs=0.05)
+
+
+def test_drawn_success_has_the_stated_shares_and_a_pilot_gives_the_variances_back():
+    stated = SuccessVariances(
+        success=0.8, participant=0.5, item=0.4, scene=0.4, participant_system=0.3, scene_system=0.3
+    )
+    trials, rng = latin_trials(3, 360, repeats=30, scenes=120), np.random.default_rng(1)
+    trials["scene"] = trials["item"] // 3
+    design = Design.of(trials)
+    drawn = SuccessScenario(stated, 20).draw(design, rng, studies=30).mean(1)
+    assert np.bincount(design.system, drawn) / design.counts == approx([0.6, 0.7, 0.8], abs=0.015)
+    pilot = trials.assign(success=SuccessScenario(stated, 0).draw(design, rng, studies=1)[:, 0])
+    assert SuccessVariances.from_pilot(pilot).model_dump() == approx(stated.model_dump(), abs=0.1)
+
+
+@pytest.mark.parametrize(("systems", "repeats"), [(2, 12), (4, 6)])
+def test_the_power_for_success_is_that_of_full_fits(systems, repeats):
+    trials, scenario = (
+        latin_trials(systems, 40, repeats, 10),
+        SuccessScenario(SuccessVariances(), 10),
+    )
+    design, variances = Design.of(trials), scenario.model_variances(1)
+    drawn, residual = scenario.draw(design, np.random.default_rng(1), 60), variances.pop("residual")
+    quick = np.array(OneStepTests(design, variances, residual).p_values(drawn)) < 0.05
+    fits = [success_model(trials.assign(success=study)) for study in drawn.T]
+    full = np.array([(fit.test.p, fit.contrasts["p"][systems - 2]) for fit in fits]).T < 0.05
+    assert 0.2 < full.mean() < 0.9
+    assert (quick == full).mean() > 0.93
+
+
+def test_studies_without_a_failure_find_nothing():
+    sure = SuccessVariances(success=0.9999)
+    found = simulate_power(schedule(3, 6), difference_points=0, variances=sure, participants=[6])
+    assert found["power"][0] < 0.01
+
+
 def test_a_seed_fixes_each_point_and_progress_ends_complete():
     def run(participants, seed, progress=None):
         return simulate_power(
@@ -92,7 +176,7 @@ def test_all_impossible_requests_are_named_at_once():
     with pytest.raises(InputError) as caught:
         simulate_power(schedule(3, 12), difference_ms=float("nan"), participants=[2], studies=0)
     assert len(caught.value.problems) == 3
-    with pytest.raises(InputError, match="to 83,333"):
+    with pytest.raises(InputError, match="to 100,000"):
         simulate_power(schedule(3, 12), difference_ms=100, participants=[10**9])
 
 
@@ -100,7 +184,7 @@ def test_the_table_and_plot_are_marked_as_simulated(tmp_path):
     power = simulate_power(schedule(3, 6), difference_ms=400, studies=20)
     write_power(power, tmp_path / "power")
     table = pd.read_csv(tmp_path / "power" / "power.csv")
-    assert table["participants"].tolist() == [3, 6, 12, 27, 57, 117, 240]
+    assert table["participants"].tolist() == power["participants"].tolist()
     assert table["power"].tolist() == approx(power["power"].tolist())
     assert set(table["data"]) == {"Simulated participants"}
     plot = (tmp_path / "power" / "power.svg").read_text(encoding="utf-8")

@@ -38,6 +38,26 @@ def test_the_command_takes_a_pilot_and_stated_variances(new_study, tmp_path):
     assert set(table.sd_participant) == {0.5}
     assert 0 < abs(table.sd_residual[0] - 0.3) < 0.06  # estimated, from times made with 0.3
     assert (study.folder / "power/power.svg").exists()
+    assert "Caution: The pilot has only 12 participants" in said
+
+    simulate(study, participants=60)
+    table = power(study, difference_points=10, pilot=study.folder, participants=[6], studies=50)
+    assert (table.caution[0], table.variances[0]) == ("", "from a simulated pilot")
+
+
+@pytest.mark.parametrize(
+    ("options", "answer"),
+    [
+        (["--difference", 300], "You need"),
+        (["--measure", "Success", "--difference", 15, "--target", 0.9], "for 90% power"),
+        (["--difference", 50], "no number of participants"),
+    ],
+)
+def test_the_command_says_how_many_are_needed(new_study, options, answer):
+    folder = new_study({"design.items": 30, "design.trials": 30}).folder
+    said = " ".join(refexp("power", folder, *options, "--studies", 200).output.split())
+    assert answer in said
+    assert pd.read_csv(folder / "power/power.csv").answer[0] in said
 
 
 @pytest.mark.parametrize(
@@ -48,6 +68,9 @@ def test_the_command_takes_a_pilot_and_stated_variances(new_study, tmp_path):
         (["--variances", "item=0,1"], "decimal points"),
         (["--participants", "ten"], "not a valid integer"),
         (["--difference", "nan"], "The difference must be"),
+        (["--measure", "success", "--difference", "95"], "below the success of 90%"),
+        (["--measure", "success", "--variances", "mean_ms=1"], "no variance 'mean_ms'"),
+        (["--target", "80"], "from 0.5 (50%)"),
         (["--pilot", "absent.csv"], "absent.csv"),
     ],
 )
