@@ -1,7 +1,8 @@
 """Heavy work for the console, done by a process of low priority so that collection never waits.
 
 A job is a folder under the study's `.console/`, so every server that shares the study sees it.
-Removing the folder cancels the job.
+Removing the folder cancels the job. Jobs are started, listed and removed under one lock, so nobody
+meets half of one.
 """
 
 import json
@@ -17,6 +18,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from filelock import BaseFileLock, FileLock
+
 from ...errors import InputError
 from ...files.output import output_file
 from ...progress import Progress
@@ -24,7 +27,8 @@ from ..design.frozen import short_hash
 
 JOBS_FOLDER = ".console"
 # The tasks that make a file.
-DOWNLOADS = ("report", "trials", "workbook", "participants", "archive", "payments")
+PAY_LISTS = ("payments", "approvals")  # of people only
+DOWNLOADS = ("report", "trials", "workbook", "participants", "archive", *PAY_LISTS)
 BEAT_S = 0.3
 SILENCE_S = 60  # a job that has not been heard from for this long has died
 NICENESS = 10
@@ -70,9 +74,16 @@ class Job:
         return 0
 
     def discard(self) -> None:
-        shutil.rmtree(self.folder, ignore_errors=True)
+        if self.folder.exists():
+            with _lock(self.folder.parent):
+                shutil.rmtree(self.folder, ignore_errors=True)
+
+    def is_wanted(self) -> bool:
+        """A cancelled job's process can make its folder again, but never its order."""
+        return self._order.exists()
 
     def start(self, task: str, order: str, keep_s: float | None) -> None:
+        self.folder.mkdir(exist_ok=True)
         self._order.write_text(order, encoding="utf-8")
         # A fresh interpreter shares no lock or connection. -P leaves "." off its path.
         process = subprocess.Popen(
@@ -83,7 +94,7 @@ class Job:
         )
 
         def tidy() -> None:
-            if process.wait() and self.outcome() is None:
+            if process.wait() and self.is_wanted() and self.outcome() is None:
                 self._end(INTERRUPTED)
             if keep_s is not None:
                 time.sleep(keep_s)
@@ -102,7 +113,7 @@ class Job:
             share = done / total
 
         def stop_if_cancelled() -> None:
-            if not self._order.exists():
+            if not self.is_wanted():
                 self.discard()  # the work may have made the folder again
                 os._exit(0)
 
@@ -129,12 +140,27 @@ class Job:
             draft.write_text(json.dumps(outcome), encoding="utf-8")
 
 
+def jobs_held(study_folder: Path) -> BaseFileLock:
+    """While this is held, no other thread or process starts or removes a job."""
+    folder = study_folder.resolve() / JOBS_FOLDER
+    folder.mkdir(mode=0o700, exist_ok=True)
+    return _lock(folder)
+
+
+def _lock(jobs_folder: Path) -> BaseFileLock:
+    return FileLock(jobs_folder / "lock", is_singleton=True)  # so a thread can take it twice
+
+
 def find_jobs(study_folder: Path, task: str = "*") -> list[Job]:
-    return [Job(folder) for folder in (study_folder.resolve() / JOBS_FOLDER).glob(f"{task}-*")]
+    folder = study_folder.resolve() / JOBS_FOLDER
+    if not folder.exists():
+        return []
+    with _lock(folder):
+        return [Job(one) for one in folder.glob(f"{task}-*")]
 
 
 def find_job(study_folder: Path, task: str) -> Job | None:
-    return next(iter(find_jobs(study_folder, task)), None)
+    return next(filter(Job.is_wanted, find_jobs(study_folder, task)), None)
 
 
 def discard_downloads(study_folder: Path) -> None:
@@ -154,13 +180,9 @@ def ensure_job(
     """
     order = json.dumps(arguments)
     job = Job(study_folder.resolve() / JOBS_FOLDER / f"{task}-{short_hash(order + repr(stamp))}")
-    job.folder.parent.mkdir(mode=0o700, exist_ok=True)
-    try:
-        job.folder.mkdir()
-    except FileExistsError:
-        return job
-    for other in find_jobs(study_folder, task):
-        if other != job:
-            other.discard()
-    job.start(task, order, keep_s)
+    with jobs_held(study_folder):
+        if not job.is_wanted():
+            for other in find_jobs(study_folder, task):
+                other.discard()
+            job.start(task, order, keep_s)
     return job

@@ -16,10 +16,15 @@ from ...progress import Progress
 from ..storage.designs import read_design
 from ..study import Study
 from .catalogue import take_catalogue
-from .jobs import DOWNLOADS, Job
+from .downloads import study_stamp
+from .jobs import DOWNLOADS, PAY_LISTS, Job
 from .phrasebook import other_languages
 
-FILES = {"archive": ("archive", "zip"), "workbook": ("trials", "xlsx")}  # the others are CSV
+FILES = {  # the others are CSV
+    "archive": ("archive", "zip"),
+    "workbook": ("trials", "xlsx"),
+    "approvals": ("approvals", "txt"),
+}
 
 
 def catalogue(study: Study, _out: Path, _progress: Progress) -> dict[str, Any]:
@@ -41,16 +46,24 @@ def simulate(study: Study, _out: Path, progress: Progress) -> int:
     return experiment.simulate(study, progress=progress)
 
 
-def download(kind: str, study: Study, out: Path, progress: Progress, simulated: bool) -> str:
-    """Write a file for the experimenter to fetch, and return its name."""
+def download(
+    kind: str, study: Study, out: Path, progress: Progress, simulated: bool
+) -> dict[str, str]:
+    """Write a file for the experimenter to fetch. Returns its name, and what it was made from."""
+    # Stamped first, so that whatever arrives during the work makes the file out of date.
+    stamp = study_stamp(study, "simulated" if simulated else "human")
+    return {"name": _write(kind, study, out, progress, simulated), "stamp": stamp}
+
+
+def _write(kind: str, study: Study, out: Path, progress: Progress, simulated: bool) -> str:
     kind, suffix = FILES.get(kind, (kind, "csv"))
     name = f"simulated-{kind}" if simulated else kind
     if kind == "report":
         experiment.report(study, out / "report", simulated=simulated, progress=progress)
         return Path(shutil.make_archive(str(out / name), "zip", out / "report")).name
     file = out / f"{name}.{suffix}"
-    if kind == "payments":
-        experiment.export_payments(study, file)
+    if kind in PAY_LISTS:
+        getattr(experiment, f"export_{kind}")(study, file)
     else:
         getattr(experiment, f"export_{kind}")(study, file, simulated=simulated)
     return file.name

@@ -1,27 +1,35 @@
 import { on } from "./events.js";
+import { isLeaving } from "./sending.js";
+import { isLoggedIn } from "./session.js";
 
 const TYPING_PAUSE_MS = 120;
 const changed = (form) => form.dispatchEvent(new Event("input", { bubbles: true }));
+
+async function postLive(form) {
+  const body = new URLSearchParams(new FormData(form));
+  const reply = await fetch(form.dataset.live, { method: "POST", body });
+  return reply.ok && !reply.redirected && reply.text();
+}
 
 // data-live and data-into: as a form changes, post it there and show the reply in that element.
 let latest;
 on("input", "form[data-live]", (form) => {
   const mine = (latest = setTimeout(async () => {
     if (mine !== latest) return;
-    const body = new URLSearchParams(new FormData(form));
-    const reply = await fetch(form.dataset.live, { method: "POST", body }).catch(() => null);
-    const html = reply?.ok && !reply.redirected && (await reply.text());
+    const html = await postLive(form)
+      .then(async (html) => (html === false && (await isLoggedIn()) ? postLive(form) : html))
+      .catch(() => false);
     if (mine !== latest) return;
     const into = document.getElementById(form.dataset.into);
     if (typeof html === "string") into.innerHTML = html;
-    else into.textContent = "This cannot be shown now. Check that you are still logged in.";
+    else into.textContent = "This cannot be shown now. If your login has ended, saving asks for it.";
   }, TYPING_PAUSE_MS));
 });
 
 // data-guarded: ask before unsaved changes are left behind. Ctrl+S saves them.
 let unsaved = false;
 on("input", "form[data-guarded]", () => (unsaved = true));
-on("submit", "form[data-guarded]", () => (unsaved = false));
+on("submit", "form[data-guarded]", () => (unsaved &&= !isLeaving()));
 addEventListener("beforeunload", (event) => unsaved && event.preventDefault());
 addEventListener("keydown", (event) => {
   const save = document.getElementById("save");
@@ -29,27 +37,6 @@ addEventListener("keydown", (event) => {
     event.preventDefault();
     save.click();
   }
-});
-
-// data-confirm: say what a button will do, and ask first.
-let confirmed = false;
-on("submit", "form", (form, event) => {
-  const button = event.submitter;
-  if (!button?.dataset.confirm || confirmed) return;
-  event.preventDefault();
-  const dialog = document.getElementById("confirm");
-  const yes = document.getElementById("confirmed");
-  dialog.querySelector("h2").textContent = `${button.textContent}?`;
-  dialog.querySelector("p").textContent = button.dataset.confirm;
-  yes.textContent = button.textContent;
-  yes.className = button.classList.contains("danger") ? "danger" : "";
-  dialog.returnValue = "";
-  dialog.onclose = () => {
-    confirmed = dialog.returnValue === "yes";
-    if (confirmed) form.requestSubmit(button);
-    confirmed = false;
-  };
-  dialog.showModal();
 });
 
 on("click", "[data-sets]", (button) => {

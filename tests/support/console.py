@@ -6,6 +6,7 @@ import re
 import time
 
 from refexp.experiment import create_app, reset_password
+from refexp.experiment.storage import schema
 
 from .studies import hidden_fields, wait_until
 
@@ -13,6 +14,11 @@ from .studies import hidden_fields, wait_until
 def words_of(reply):
     """A page's text, without its tags."""
     return " ".join(html.unescape(re.sub(r"<[^>]*>", " ", reply.text)).split())
+
+
+def expire_logins(study):
+    with study.db.writing() as connection:
+        connection.execute(schema.login.update().values(expires_at=time.time() - 1))
 
 
 class Experimenter:

@@ -1,24 +1,26 @@
 """Logging in. Every console request passes `guard`, and no other request has a session."""
 
-import hmac
+import secrets
 from datetime import timedelta
 
 from flask import Blueprint, Flask, Request, abort, current_app, g, request, session
 from flask.sessions import SecureCookieSession, SecureCookieSessionInterface
 from flask.typing import ResponseReturnValue
-from flask_wtf.csrf import validate_csrf
+from flask_wtf.csrf import generate_csrf, validate_csrf
 from wtforms import ValidationError
 
 from ...backstage.credential import is_password
 from ...backstage.uploads import MOST_UPLOAD_BYTES, MOST_UPLOAD_FILES
 from ...design.frozen import short_hash
+from ...storage import logins
+from ...storage.runs import hash_key
 from ..limits import RateLimit
-from .frame import go, show, status
+from .frame import go, show, status, study
 
 blueprint = Blueprint("access", __name__)
 
 PREFIX = "/admin"
-LOGIN = "console.access.login"
+LOGIN, LOGOUT = "console.access.login", "console.access.logout"
 LOGIN_BURST, LOGINS_PER_SECOND = 10, 1 / 30  # per address
 SESSION_LIFETIME = timedelta(hours=12)
 
@@ -54,7 +56,8 @@ def guard() -> ResponseReturnValue | None:
         if request.endpoint and request.endpoint.endswith(".upload"):
             request.max_content_length = MOST_UPLOAD_BYTES
             request.max_form_parts = MOST_UPLOAD_FILES
-    if request.method == "POST":
+    # Logging out must work from any tab, however old its token is.
+    if request.method == "POST" and request.endpoint != LOGOUT:
         try:
             validate_csrf(request.form.get("csrf_token"))
         except ValidationError:
@@ -64,28 +67,44 @@ def guard() -> ResponseReturnValue | None:
 
 @blueprint.route("/login", methods=["GET", "POST"])
 def login() -> ResponseReturnValue:
-    if request.method != "POST":
-        return go("home") if _is_logged_in() else show("login")
-    if not current_app.extensions["refexp.logins"].allows(request.remote_addr):
-        return show("login", problem="Too many attempts. Wait a minute, and try again."), 429
-    if not is_password(request.form.get("password", ""), status()):
-        return show("login", problem="That is not this study's password."), 403
-    session.clear()
-    session["admitted_by"] = _password_mark()
-    return go("home")
+    """A page that is already open asks for JSON, to renew its login without being left."""
+    problem, code = _log_in() if request.method == "POST" else (None, 200)
+    if request.accept_mimetypes.best == "application/json":
+        return {"admitted": _is_logged_in(), "token": generate_csrf(), "problem": problem}, code
+    if _is_logged_in() and not problem:
+        return go("home")
+    return show("login", problem=problem), code
 
 
 @blueprint.post("/logout")
 def logout() -> ResponseReturnValue:
-    session.clear()
+    _end_session()
     return go("access.login")
 
 
+def _log_in() -> tuple[str | None, int]:
+    """What went wrong, if anything, and the status to reply with."""
+    if not current_app.extensions["refexp.logins"].allows(request.remote_addr):
+        return "Too many attempts. Wait a minute, and try again.", 429
+    if not is_password(request.form.get("password", ""), status()):
+        return "That is not this study's password.", 403
+    _end_session()
+    session["login"] = secrets.token_hex(32)
+    logins.open_login(study().db, _login_hash(), SESSION_LIFETIME.total_seconds())
+    return None, 200
+
+
+def _end_session() -> None:
+    if "login" in session:
+        logins.end_login(study().db, _login_hash())
+    session.clear()
+    g.pop("csrf_token", None)  # Flask-WTF's copy of the token that has just gone
+
+
 def _is_logged_in() -> bool:
-    mark = session.get("admitted_by")
-    return mark is not None and hmac.compare_digest(mark, _password_mark())
+    return "login" in session and logins.is_open(study().db, _login_hash())
 
 
-def _password_mark() -> str:
+def _login_hash() -> str:
     """Changes with the password, so that a reset ends every session."""
-    return short_hash(f"{status().secret}:{status().password_hash}")
+    return hash_key(f"{session['login']}{status().password_hash}")

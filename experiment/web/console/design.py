@@ -13,23 +13,14 @@ from ...design.latin import Numbers
 from ...drafting import default_texts, translate_unedited_texts
 from ...settings import Settings
 from . import work
-from .forms import Label, SettingsForm, settings_in_force
+from .forms import SettingsForm, settings_in_force
 from .frame import go, require_unlaunched, show, status, study
+from .labels import DESIGN, Label
 from .square import Square, draw_square
 
 blueprint = Blueprint("design", __name__, url_prefix="/design")
 
-NUMBERS = {
-    "design.items": Label("Items"),
-    "design.trials": Label("Trials per person"),
-    "design.practice": Label("Practice trials"),
-    "design.catch": Label("Catch trials"),
-    "design.repeats": Label("Repeats"),
-}
-PROCEDURES = {
-    "single": "Single: phrase with pictures",
-    "two-phase": "Two-phase: phrase, then pictures",
-}
+FILTERS = ("design.domain", "design.condition")
 
 
 class Plan(NamedTuple):
@@ -112,6 +103,7 @@ def _posted() -> tuple[SettingsForm, Catalogue, list[str]]:
     kept = [name for name in form.settings.systems if name.casefold() in map(str.casefold, known)]
     systems = kept + [name for name in known if name.casefold() not in map(str.casefold, kept)]
     form.read(systems=systems)
+    systems = form.typed["systems"]
     if "systems" in form.problems:
         form.problems["systems"] = "Choose from 1 to 200 systems."
     return form, offered, systems
@@ -123,18 +115,18 @@ def _form(offered: Catalogue) -> SettingsForm:
         values = {getattr(stock, name) for stock in offered.stock}
         if (current := getattr(settings.design, name)) or len(values) > 1:
             options = {value: value or "All" for value in sorted({"", current, *values})}
-            filters[f"design.{name}"] = Label(name.title(), options=options)
-    return SettingsForm(_labels([*offered.languages, settings.language], filters), settings)
+            filters[f"design.{name}"] = options
+    labels = _labels([*offered.languages, settings.language], filters)
+    return SettingsForm(labels, settings, unlabelled=("systems",))
 
 
-def _labels(languages: list[str], filters: dict[str, Label]) -> dict[str, Label]:
+def _labels(languages: list[str], filters: dict[str, dict[str, str]]) -> dict[str, Label]:
+    """The designer's controls. A filter is shown only if it has `filters` to choose from."""
+    options = {"language": {code: language_name(code) or code for code in languages}} | filters
     return {
-        **NUMBERS,
-        "language": Label("Language", "", {c: language_name(c) or c for c in languages}),
-        "procedure.kind": Label("Procedure", "", PROCEDURES),
-        **filters,
-        "name": Label("Study's name"),
-        "seed": Label("Seed"),
+        name: label._replace(options=options.get(name, label.options))
+        for name, label in DESIGN.items()
+        if name in filters or name not in FILTERS
     }
 
 

@@ -1,11 +1,12 @@
 """Form controls made from the settings' own declarations. A form sets only what it shows."""
 
+import json
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import reduce
 from typing import Any, NamedTuple, get_args, get_origin
 
-from flask import request
+from flask import abort, request
 from pydantic import ValidationError
 from pydantic.fields import FieldInfo
 
@@ -13,14 +14,7 @@ from ...lifecycle import edit_study
 from ...settings import Settings, cause_of
 from ...storage.designs import read_design
 from .frame import one_line, status, study
-
-
-class Label(NamedTuple):
-    """How a setting is shown, where its declaration does not read well in a form."""
-
-    text: str
-    help: str | None = None
-    options: Mapping[str, str] | None = None
+from .labels import Label
 
 
 class Control(NamedTuple):
@@ -46,6 +40,7 @@ def settings_in_force() -> Settings:
         "repeats": status().repeats,
         "practice": len(design.practice),
         "catch": len(design.catch),
+        "plausible_only": design.plausible_only,
     }
     frozen = ("name", "seed", "language", "systems", "procedure", "questions")
     return settings.model_copy(
@@ -56,16 +51,32 @@ def settings_in_force() -> Settings:
 
 @dataclass
 class SettingsForm:
-    """Some settings by dotted name: as they are in force, or as they were just posted."""
+    """Some settings by dotted name: as they are in force, or as they were just posted.
+
+    A page sends back what it was `seen` with. Only what was changed on it is taken, so a page that
+    has been open for a while undoes nothing that was saved elsewhere since.
+    """
 
     labels: Mapping[str, Label]
     settings: Settings = field(default_factory=settings_in_force)
+    unlabelled: tuple[str, ...] = ()  # settings for which the page has controls of its own
     typed: dict[str, Any] = field(default_factory=dict)
     problems: dict[str, str] = field(default_factory=dict)  # by dotted place
 
+    def __post_init__(self) -> None:
+        values = self.settings.model_dump()
+        self._in_force = {
+            name: _as_typed(_value(values, name)) for name in (*self.labels, *self.unlabelled)
+        }
+
+    @property
+    def seen(self) -> str:
+        return json.dumps(self._in_force, separators=(",", ":"))
+
     def read(self, **more: Any) -> bool:
         """Take the posted values, and `more`, into `settings`. False if there are problems."""
-        self.typed = {name: self._posted(name) for name in self.labels} | more
+        posted, seen = {name: self._posted(name) for name in self.labels} | more, _posted_seen()
+        self.typed = {name: self._merged(name, posted[name], seen) for name in posted}
         values = self.settings.model_dump()
         for dotted, value in self.typed.items():
             *sections, name = dotted.split(".")
@@ -99,7 +110,7 @@ class SettingsForm:
             kind=kind,
             label=label.text,
             help=declared.description or "" if label.help is None else label.help,
-            value=f"{value:.15g}" if isinstance(value, float) else value,
+            value=_as_typed(value),
             options=label.options or {option: option for option in get_args(declared.annotation)},
             limits=_limits(declared) if kind == "number" else {},
             problem=self.problems.get(name),
@@ -112,6 +123,25 @@ class SettingsForm:
             for name, problem in self.problems.items()
         ]
 
+    def _merged(self, name: str, posted: Any, seen: Mapping[str, Any]) -> Any:
+        now = self._in_force[name]
+        before = seen.get(name, now)
+        if before == now or posted == now:
+            return posted
+        if posted == before:
+            return now
+        if all(map(_is_names, (before, now, posted))):
+            known, removed = {*before, *now}, set(before) - set(posted)
+            kept = [one for one in now if one not in removed]
+            return kept + [one for one in posted if one not in known]
+        options = (name in self.labels and self.labels[name].options) or {}
+        to = f" to “{options.get(now, now)}”" if isinstance(now, str) else ""
+        self.problems[name] = (
+            f"This was changed elsewhere{to} after you opened this page, so nothing was saved. "
+            "Save again to use yours."
+        )
+        return posted
+
     def _posted(self, name: str) -> Any:
         kind, text = _kind(_declaration(name), self.labels[name]), request.form.get(name)
         if kind == "check":
@@ -119,6 +149,22 @@ class SettingsForm:
         if text is None:
             return _value(self.settings.model_dump(), name)
         return list(dict.fromkeys(text.split())) if kind == "lines" else one_line(text)
+
+
+def _posted_seen() -> dict[str, Any]:
+    try:
+        return dict(json.loads(request.form.get("seen", "{}")))
+    except (TypeError, ValueError):
+        abort(400, "This form is damaged. Go back, reload the page and try again.")
+
+
+def _as_typed(value: Any) -> Any:
+    """A value as its control shows it, and sends it back."""
+    return f"{value:.15g}" if type(value) in (int, float) else value
+
+
+def _is_names(value: Any) -> bool:
+    return isinstance(value, list) and all(isinstance(one, str) for one in value)
 
 
 def _value(values: dict[str, Any], dotted: str) -> Any:

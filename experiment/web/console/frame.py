@@ -17,6 +17,7 @@ from ...storage.database import StorageError
 from ...storage.designs import Status, read_status
 from ...study import Study
 from ..site import site
+from .labels import in_screen_words
 
 MOST_MESSAGES, MOST_MESSAGE_LENGTH = 5, 300  # they travel in a cookie
 
@@ -68,9 +69,10 @@ def require_unlaunched() -> None:
 
 
 def plain(problem: str) -> str:
-    """A message without the study folder's own path, which says nothing in a browser."""
+    """A message that names what is on the screen, and no path or setting that is not."""
     folder = str(study().folder.resolve())
-    return problem.replace(folder + os.sep, "").replace(f"{folder}: ", "").replace("`", "")
+    inside = problem.replace(folder + os.sep, "").replace(f"{folder}: ", "")
+    return in_screen_words(inside).replace("`", "")
 
 
 def one_line(text: str) -> str:

@@ -1,12 +1,12 @@
 """Checking a study and launching it; then pausing, closing and extending it."""
 
-from flask import Blueprint, request
+from flask import Blueprint, flash, request
 from flask.typing import ResponseReturnValue
 
 from ....errors import InputError
 from ... import lifecycle
 from ...backstage.jobs import find_jobs
-from ...storage.designs import read_design
+from ...storage.designs import State, read_design
 from . import work
 from .frame import go, show, status, study
 
@@ -22,7 +22,12 @@ def page() -> str:
 
 @blueprint.post("/launch")
 def launch() -> ResponseReturnValue:
-    if not status().launched:
+    if status().launched:
+        if "review" in request.form:  # the button that launches is not the one that reopens
+            return _outdated(f"The study has been launched already, and is {status().state}.")
+        if _has_moved_on(unless="open"):
+            return _outdated(f"The study is now {status().state}.")
+    else:
         review = work.review()
         # What is frozen must be what the experimenter has just looked at.
         if not review.result or request.form.get("review") != review.job.folder.name:
@@ -35,6 +40,8 @@ def launch() -> ResponseReturnValue:
 
 @blueprint.post("/pause")
 def pause() -> ResponseReturnValue:
+    if _has_moved_on(unless="paused"):
+        return _outdated(f"The study is now {status().state}.")
     lifecycle.pause(study())
     return go("monitor.board", "Paused. People who have started can finish.")
 
@@ -49,6 +56,8 @@ def close() -> ResponseReturnValue:
 def extend() -> ResponseReturnValue:
     if not status().launched:
         raise InputError("This study has not been launched. Set its repeats in the designer.")
+    if request.form.get("seen_repeats", status().repeats, type=int) != status().repeats:
+        return _outdated(f"The study now has {status().repeats} repeats.")
     needed = lifecycle.extend(study())
     return go("monitor.board", f"The study now needs {needed} participants in all.")
 
@@ -60,3 +69,13 @@ def retry(feature: str) -> ResponseReturnValue:
         if work.look_at(job).problems:
             job.discard()
     return go(f"{feature}.page")
+
+
+def _has_moved_on(unless: State) -> bool:
+    """Whether the study's state is another than the page with the button showed."""
+    return status().state not in (request.form.get("seen_state", status().state), unless)
+
+
+def _outdated(news: str) -> ResponseReturnValue:
+    flash(f"Nothing was changed, because that page was out of date. {news}", "problem")
+    return go("monitor.board")

@@ -11,10 +11,12 @@ from .frame import go, one_line, require_unlaunched, show
 
 blueprint = Blueprint("questions", __name__)
 
+PARTS = {"name": "column name", "text": "question", "choices": "answers to pick from"}
+
 
 @blueprint.route("/questions", methods=["GET", "POST"])
 def page() -> ResponseReturnValue:
-    form = SettingsForm({})
+    form = SettingsForm({}, unlabelled=("questions",))
     questions = [question.model_dump() for question in form.settings.questions]
     if request.method == "POST":
         require_unlaunched()
@@ -23,13 +25,16 @@ def page() -> ResponseReturnValue:
             form.save()
             return go("questions.page", "Saved.")
     problems = [f"{_place(dotted)}: {problem}" for dotted, problem in form.problems.items()]
-    return show("questions", questions=questions, problems=problems), 422 if problems else 200
+    body = show("questions", form=form, questions=questions, problems=problems)
+    return body, 422 if problems else 200
 
 
 def _place(dotted: str) -> str:
-    """Such as "Question 2, name"."""
+    """Such as "Question 2, column name"."""
     _, *inner = dotted.split(".")
-    return ", ".join([f"Question {int(inner[0]) + 1}", *inner[1:]]) if inner else "Questions"
+    if not inner:
+        return "Questions"
+    return ", ".join([f"Question {int(inner[0]) + 1}", *(PARTS[part] for part in inner[1:2])])
 
 
 def _posted() -> list[dict[str, Any]]:

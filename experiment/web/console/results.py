@@ -2,10 +2,11 @@
 
 import time
 
-from flask import Blueprint, request
+from flask import Blueprint, flash, request
 from flask.typing import ResponseReturnValue
 
-from ...backstage.jobs import DOWNLOADS, ensure_job, find_jobs
+from ...backstage.downloads import study_stamp
+from ...backstage.jobs import DOWNLOADS, PAY_LISTS, Job, ensure_job, find_job
 from ...storage.designs import Pool
 from ...storage.records import has_runs
 from . import work
@@ -15,11 +16,16 @@ blueprint = Blueprint("results", __name__, url_prefix="/results")
 
 KEEP_S = 600  # copies of people's data should not lie about
 KIND = f"<any({', '.join(DOWNLOADS)}):kind>"
+GONE = (
+    f"A file is kept for {KEEP_S // 60} minutes, or until it is made again or someone's data are "
+    "deleted or excluded. Make it again under Results."
+)
 
 
 @blueprint.get("")
 def page() -> str:
     pool, has_simulated = shown_pool()
+    jobs = {task: find_job(study().folder, task) for task in (*DOWNLOADS, "simulate")}
     return show(
         "results",
         pool=pool,
@@ -27,23 +33,32 @@ def page() -> str:
         has_data=has_runs(study().db, pool),
         works={
             task: work.look_at(job)
-            for task in (*DOWNLOADS, "simulate")
-            for job in find_jobs(study().folder, task)
-            if task == "simulate" or job.arguments().get("simulated") == (pool == "simulated")
+            for task, job in jobs.items()
+            if job and (task == "simulate" or _pool_of(job) == pool)
         },
+        stamp=study_stamp(study(), pool) if any(jobs.values()) else None,
+        pay_lists=PAY_LISTS,
         minutes=KEEP_S // 60,
     )
 
 
 @blueprint.post(f"/{KIND}")
 def make(kind: str) -> ResponseReturnValue:
-    simulated = request.form.get("pool") == "simulated" and kind != "payments"
+    simulated = request.form.get("pool") == "simulated" and kind not in PAY_LISTS
     ensure_job(study().folder, kind, time.time_ns(), KEEP_S, simulated=simulated)
     return go("results.page", pool="simulated" if simulated else "human")
 
 
 @blueprint.get(f"/{KIND}/<path:name>")
 def fetch(kind: str, name: str) -> ResponseReturnValue:
+    """A link names the `job` that its page showed, and says if that was shown as `current`."""
+    job = find_job(study().folder, kind)
+    made = job and work.look_at(job).result
+    if not job or not made or request.args.get("job", job.folder.name) != job.folder.name:
+        return show("problem", title="This file is gone", problems=[GONE]), 404
+    if "current" in request.args and made["stamp"] != study_stamp(study(), _pool_of(job)):
+        flash("The data have changed since that file was made. Make it again.", "caution")
+        return go("results.page", pool=_pool_of(job))
     return work.send(kind, name)
 
 
@@ -51,6 +66,10 @@ def fetch(kind: str, name: str) -> ResponseReturnValue:
 def simulate() -> ResponseReturnValue:
     ensure_job(study().folder, "simulate", time.time_ns(), KEEP_S)
     return go("results.page", pool="simulated")
+
+
+def _pool_of(job: Job) -> Pool:
+    return "simulated" if job.arguments().get("simulated") else "human"
 
 
 def shown_pool() -> tuple[Pool, bool]:

@@ -9,8 +9,9 @@ from ....errors import InputError
 from ...backstage.jobs import discard_downloads
 from ...lifecycle import make_codes
 from ...participation.recruitment import invitation
-from .forms import Label, SettingsForm
+from .forms import SettingsForm
 from .frame import go, number_in, plain, require_unlaunched, show, study
+from .labels import EXCLUSIONS, PROCEDURE, RECRUITMENT, Label
 
 blueprint = Blueprint("settings", __name__)
 
@@ -24,58 +25,16 @@ class Page(NamedTuple):
 
 
 PAGES = {
-    "procedure": Page(
-        "What each trial is like.",
-        True,
-        {
-            "procedure.fixation_ms": Label("Fixation (ms)"),
-            "procedure.timeout_ms": Label("Time-out (ms)"),
-            "procedure.break_every": Label("Trials between breaks"),
-            "procedure.bell": Label("Bell"),
-            "procedure.practice_feedback": Label("Feedback in practice"),
-            "procedure.colour_check": Label("Colour check"),
-        },
-    ),
+    "procedure": Page("What each trial is like.", True, PROCEDURE),
     "recruitment": Page(
         "Where participants come from, and how they get paid. This can be changed after launch.",
         False,
-        {
-            "recruitment.kind": Label(
-                "Participants come through",
-                "",
-                {
-                    "open": "An open link",
-                    "codes": "Lab codes",
-                    "prolific": "Prolific",
-                    "sona": "SONA",
-                },
-            ),
-            "recruitment.codes": Label("Lab codes", "One on each line. Each admits one person."),
-            "recruitment.sona_url": Label("Completion URL"),
-            "recruitment.completion_code": Label("Completion code"),
-            "recruitment.screened_out_code": Label("Code when screened out"),
-            "recruitment.no_consent_code": Label("Code without consent"),
-            "recruitment.id_parameter": Label("Parameter for the id"),
-            "recruitment.pay_per_hour": Label("Pay per hour"),
-            "recruitment.abandon_minutes": Label("Minutes until abandoned"),
-        },
+        RECRUITMENT,
     ),
     "exclusions": Page(
         "Who and what is left out of the analysis. Reports name any rule changed after launch.",
         False,
-        {
-            "exclusions.min_accuracy": Label("Lowest accuracy (0 to 1)"),
-            "exclusions.min_catch_accuracy": Label("Lowest catch-trial accuracy (0 to 1)"),
-            "exclusions.min_rt_ms": Label("Fastest response (ms)"),
-            "exclusions.drop_flagged": Label("Flagged trials"),
-            "exclusions.drop_wrong_times": Label("Times of wrong answers"),
-            "exclusions.outliers": Label(
-                "Far-out times",
-                "",
-                {"none": "Keep them", "trim": "Leave them out", "replace": "Set them to the mean"},
-            ),
-            "exclusions.outlier_sd": Label("Far out (SDs)"),
-        },
+        EXCLUSIONS,
     ),
 }
 

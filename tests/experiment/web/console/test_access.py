@@ -11,11 +11,11 @@ from refexp.experiment.backstage.credential import first_password
 from refexp.experiment.drafting import create_draft
 from refexp.experiment.storage.designs import read_status
 from refexp.experiment.studyfile import edit_settings
-from support.console import Experimenter, words_of
+from support.console import Experimenter, expire_logins, words_of
 from support.runs import newcomer
 from support.studies import hidden_fields
 
-LOGIN = "/admin/login"
+LOGIN, LOGOUT = "/admin/login", "/admin/logout"
 
 
 def console_routes(app):
@@ -51,7 +51,7 @@ def test_no_post_is_taken_without_this_sessions_token(console):
     other = hidden_fields(console.app.test_client().get(LOGIN).text)["csrf_token"]
     before = snapshot(console.study)
     for method, address in console_routes(console.app):
-        for fields in ({}, {"csrf_token": other}) if method == "POST" else ():
+        for fields in ({}, {"csrf_token": other}) if method == "POST" and address != LOGOUT else ():
             reply = console.client.post(address, data=fields)
             assert (reply.status_code, "expired" in reply.text) == (400, True), address
     assert snapshot(console.study) == before
@@ -89,11 +89,29 @@ def test_a_password_may_be_typed_loosely(new_console):
     assert guest.get("texts").status_code == 200
 
 
-@pytest.mark.parametrize("end", [lambda c: c.post("logout"), lambda c: reset_password(c.study)])
-def test_a_session_ends(console, end):
-    assert console.get("texts").status_code == 200
+@pytest.mark.parametrize(
+    "end",
+    [
+        lambda console: console.post("logout"),
+        lambda console: console.post("logout", csrf_token="from a tab of an earlier login"),
+        lambda console: reset_password(console.study),
+        lambda console: expire_logins(console.study),
+    ],
+)
+def test_a_session_ends_also_for_a_copy_of_its_cookie(backend, console, end):
+    copy = create_app(console.study.folder).test_client()
+    cookie = console.client.get_cookie(console.app.config["SESSION_COOKIE_NAME"], path="/admin")
+    copy.set_cookie(cookie.key, cookie.value)
+    assert copy.get("/admin/texts").status_code == 200
     end(console)
-    assert console.get("texts").location == LOGIN
+    assert console.get("texts").location == copy.get("/admin/texts").location == LOGIN
+
+
+def test_logging_out_leaves_other_browsers_logged_in(console):
+    other = console.app.test_client()
+    other.post(LOGIN, data=hidden_fields(other.get(LOGIN).text) | {"password": console.password})
+    console.post("logout")
+    assert other.get("/admin/texts").status_code == 200
 
 
 def test_the_cookie_is_for_one_study_and_only_its_console(tmp_path):

@@ -6,11 +6,12 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from refexp.analysis import Variances
+from refexp.analysis import SuccessVariances, Variances
 from refexp.experiment import launch, prepare
 from refexp.experiment.storage.designs import read_consents, read_status
 from refexp.experiment.studyfile import edit_settings, setting_names
-from refexp.experiment.web.console.power import VARIANCES
+from refexp.experiment.web.console.labels import DESIGN, in_screen_words
+from refexp.experiment.web.console.power import MEASURES
 from refexp.experiment.web.console.settings import PAGES
 from support.console import words_of
 from support.studies import hidden_fields
@@ -62,7 +63,9 @@ def test_every_setting_of_a_section_is_on_its_page():
     for section, page in PAGES.items():
         declared = {name for name in setting_names() if name.startswith(f"{section}.")}
         assert set(page.labels) == declared - {"procedure.kind"}  # which is in the designer
-    assert list(VARIANCES) == list(Variances.model_fields)
+    assert set(DESIGN) >= {name for name in setting_names() if name.startswith("design.")}
+    assert list(MEASURES["time"].variances) == list(Variances.model_fields)
+    assert list(MEASURES["success"].variances) == list(SuccessVariances.model_fields)
 
 
 def test_settings_are_saved(console):
@@ -90,13 +93,17 @@ def test_settings_are_saved(console):
         ("procedure", {"procedure.fixation_ms": "-1"}, "greater than or equal to 0"),
         ("exclusions", {"exclusions.min_accuracy": "80"}, "less than or equal to 1"),
         ("exclusions", {"exclusions.outlier_sd": "nan"}, "finite number"),
-        ("exclusions", {"exclusions.min_catch_accuracy": "0.5"}, "needs catch trials"),
-        ("recruitment", {"recruitment.kind": "prolific"}, "nobody can be paid"),
+        (
+            "exclusions",
+            {"exclusions.min_catch_accuracy": "0.5"},
+            "needs catch trials (“Catch trials” under Design)",
+        ),
+        ("recruitment", {"recruitment.kind": "prolific"}, "“Completion code” under Recruitment"),
         ("recruitment", {"recruitment.codes": "fine <b>"}, "Lab codes: Use up to 64 plain letters"),
         (
             "questions",
             {"name": ["a", "b c"], "text": ["A?", "B?"]},
-            "Question 2, name: Use up to 40",
+            "Question 2, column name: Use up to 40",
         ),
         ("questions", {"name": ["a", "A"], "text": ["A?", "B?"]}, "listed twice"),
         ("texts", {"text": " "}, "from 1 to 50,000 characters"),
@@ -148,7 +155,12 @@ def test_launch_freezes_all_but_consent_recruitment_and_rules(console):
         reply = console.post(page, numbers(12, 6), text="New", corpus="builtin")
         assert (reply.status_code, "frozen" in reply.text) == (422, True)
     assert (console.study.file.read_bytes(), console.study.texts()) == before
-    edit_settings(console.study.file, {"design.items": 12, "procedure.timeout_ms": 777})
+    edits = {"design.items": 12, "procedure.timeout_ms": 777, "design.plausible_only": True}
+    edit_settings(console.study.file, edits)
+    assert (
+        " checked"
+        not in re.search(r"<input[^>]*plausible_only[^>]*>", console.get("design").text)[0]
+    )
     assert 'value="15000"' in console.get("procedure").text
     assert "3 participants needed" in words_of(console.get("design"))
 
@@ -200,7 +212,20 @@ def test_power_from_stated_variances_and_a_pilot_that_cannot_be_read(console):
     assert "script" not in console.get("power/power.svg").headers["Content-Security-Policy"]
 
     console.upload("power/pilot", {"pilot.csv": b"a,b\n1,2\n"})
-    assert "uploads/pilot/pilot.csv" in words_of(console.settled("power"))
+    page = words_of(console.settled("power"))
+    assert page.count("pilot.csv") > 1
+    assert "uploads" not in page
+
+
+def test_messages_name_what_is_on_the_screen(new_console):
+    console = new_console({"recruitment.pay_per_hour": 10})
+    console.study.write_text("debrief", "Write to [your address].")
+    page = words_of(console.settled("check"))
+    assert "“Pay per hour” under Recruitment" in page
+    assert "“Debrief” under Texts: [your address]" in page
+    assert not re.search(r"recruitment\.\w|\.md\b", page)
+    untouched = "The phrase 'sona_url' in my_consent.md and design.itemset"
+    assert in_screen_words(untouched) == untouched
 
 
 def test_a_broken_study_file_is_named_and_the_monitor_goes_on(console):
