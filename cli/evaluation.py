@@ -65,6 +65,7 @@ def evaluate(
 
     No system describes an item that it was trained on.
     """
+    from ..experiment.design.outside import PRACTICE
     from ..experiment.offline.evaluate import evaluate as write_evaluation
     from ..generation.algorithms.registry import CHALLENGE_SYSTEMS, CLASSIC_SYSTEMS
     from ..generation.corpora.loading import load_corpus
@@ -72,7 +73,8 @@ def evaluate(
     from ..generation.splits import Filters
 
     corpus, tested = load_corpus(source), load_corpus(test) if test else None
-    outside = [system for path in outputs for system in read_system_outputs(path, tested or corpus)]
+    listed = (system for path in outputs for system in read_system_outputs(path, tested or corpus))
+    outside = [system for system in listed if system.name.casefold() != PRACTICE]
     if systems is None:
         systems = [] if outside else [*CLASSIC_SYSTEMS, *CHALLENGE_SYSTEMS]
     with progress_bar("Scoring") as progress:

@@ -1,16 +1,20 @@
 """Writing a new study folder."""
 
 from collections.abc import Sequence
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
 from ..errors import InputError
 from ..files.output import output_file
 from ..generation.algorithms.registry import TABLE_6_SYSTEMS
+from ..generation.scene import Item
 from ..progress import Progress
 from .design.building import build_design
+from .design.easy import plain_trials
 from .design.latin import Numbers
-from .design.materials import Materials, load_materials, outside_systems, study_corpus
+from .design.materials import Materials, choose_items, load_materials, study_corpus
+from .design.outside import read_outside
 from .design.sources import fingerprint
 from .settings import BUILTIN_CORPUS, DRAWN_PICTURES, DesignSettings, Settings
 from .storage.designs import replace_design
@@ -54,11 +58,12 @@ def create_study(
     }
     settings = parse_settings(values, "The study")
     loaded = study_corpus(settings, folder)
-    if outputs and not systems:
-        values["systems"] = [system.name for system in outside_systems(settings, folder, loaded)]
+    if not systems and (outside := read_outside(settings, folder, loaded).systems):
+        values["systems"] = [system.name for system in outside]
     materials = load_materials(parse_settings(values, "The study"), folder, loaded)
     values["systems"] = [system.name for system in materials.systems]
-    settings = parse_settings(values | {"design": fitting_numbers(materials)}, "The study")
+    settings = parse_settings(values, "The study")
+    settings = settings.model_copy(update={"design": fitting_numbers(materials, settings)})
 
     texts = _starting_texts(settings, folder)
     design, drawn = build_design(settings, folder, texts, materials=materials, progress=progress)
@@ -73,20 +78,26 @@ def create_study(
     return study
 
 
-def fitting_numbers(materials: Materials) -> dict[str, int]:
+def fitting_numbers(materials: Materials, settings: Settings) -> DesignSettings:
     """The [design] numbers nearest to the paper's that balance with these materials."""
     paper, systems, usable = DesignSettings(), len(materials.systems), len(materials.usable)
-    practice = max(0, min(paper.practice, usable // 4, usable - systems))
-    items = min(paper.items, usable - practice)
-    near = Numbers(systems, max(items, 1), max(1, min(paper.trials, items))).nearest(
-        usable - practice
-    )
+
+    def plain(items: Sequence[Item], most: int) -> int:
+        return len(list(islice(plain_trials(materials, items, settings.language), max(0, most))))
+
+    supplied = min(paper.practice, len(materials.practice))
+    most_spare = 0 if supplied else min(paper.practice, usable // 4, usable - systems)
+    spare = plain(materials.usable, most_spare)
+    items = min(paper.items, usable - spare)
+    near = Numbers(systems, max(items, 1), max(1, min(paper.trials, items))).nearest(usable - spare)
     if near is None:
         raise InputError(
             f"{materials.corpus.name} has {usable} item(s) that every system can describe, and "
             f"{systems} systems need at least {systems}. Choose fewer systems."
         )
-    return {"items": near.items, "trials": near.trials, "practice": practice}
+    numbers = DesignSettings(items=near.items, trials=near.trials, practice=0)
+    _, left = choose_items(materials, settings.model_copy(update={"design": numbers}))
+    return numbers.model_copy(update={"practice": supplied + plain(left, spare)})
 
 
 def _from_folder(path: PathLike, folder: Path) -> str:

@@ -89,6 +89,10 @@ class DesignSettings(Section):
         default="", description="Use only items of this condition, such as -LOC."
     )
 
+    def most_items(self, usable: int, supplied: int) -> int:
+        """What practice and catch trials leave of the `usable` items, if some are `supplied`."""
+        return max(0, usable - max(0, self.practice + self.catch - supplied))
+
 
 class Procedure(Section):
     """What a trial is like."""

@@ -2,16 +2,20 @@
 
 import re
 import tomllib
-from math import inf
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from charset_normalizer import from_bytes
+import chardet
 
 from ..errors import InputError
 
 MEGABYTE = 1_000_000
-ENCODINGS = ["utf_16", "utf_8", "cp1252"]  # UTF-16 counts only with its byte order mark
+# Each further candidate makes a wrong guess about a short Western file more likely.
+ENCODINGS = (
+    *("ascii", "utf-8", "utf-8-sig", "utf-16"),
+    *("cp1252", "latin-1", "cp1250", "cp1251", "cp1254", "mac-roman", "cp850", "gb18030"),
+)
 
 # A key such as a.b.c costs the TOML parser the square of its length, so 20 parts is the limit.
 LONG_KEY = re.compile(r"""(?:\.[ \t]*+(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+){20}""")
@@ -33,14 +37,20 @@ def read_bytes(path: Path, limit: int) -> bytes:
     return data
 
 
+def decode_with_encoding(data: bytes, source: object) -> tuple[str, str]:
+    """The text, and the name of the encoding that it was taken to be in."""
+    encoding = chardet.detect(
+        data, max_bytes=len(data) + 1, include_encodings=ENCODINGS, prefer_superset=True
+    )["encoding"]
+    with suppress(UnicodeError):
+        if encoding and "\0" not in (text := data.decode(encoding)):
+            return text, encoding
+    raise InputError(f"{source}: this is not text in a known encoding. Save it as UTF-8.")
+
+
 def decode(data: bytes, source: object) -> str:
     """Text in any encoding that editors and spreadsheets commonly save."""
-    matches = from_bytes(data, cp_isolation=ENCODINGS, threshold=inf, preemptive_behaviour=False)
-    # The strictest encoding that fits, not the likeliest: that one garbles short texts ("5Â°").
-    match = min(matches, key=lambda match: ENCODINGS.index(match.encoding), default=None)
-    if match is None or "\0" in str(match):
-        raise InputError(f"{source}: this is not text in a known encoding. Save it as UTF-8.")
-    return str(match)
+    return decode_with_encoding(data, source)[0]
 
 
 def read_text(path: Path, limit: int = MEGABYTE) -> str:

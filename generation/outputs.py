@@ -1,16 +1,13 @@
 """Files of system outputs: a spreadsheet, or the challenges' XML."""
 
+import re
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
-from typing import NamedTuple
 from xml.etree.ElementTree import Element, ElementTree, SubElement, indent
 
 from ..errors import MOST_PROBLEMS_SHOWN, InputError, suggest
-from ..files.markup import parse_xml
-from ..files.members import open_members
 from ..files.output import output_file
 from .algorithms.base import System
 from .corpora.tuna import ATTRIBUTE_TAGS, annotations_in, strings_in
@@ -19,9 +16,14 @@ from .notation import parse_description
 from .scene import PLACEHOLDERS, Corpus, Description, Item, Landmark, Property
 from .search import alphabetical
 from .spelling import fold_name, fold_value, label
+from .submissions import Entry, item_key, read_entries
 
 MOST_PHRASE_LENGTH = 1000
 XML_ROOT = "SUBMISSION"
+# What spreadsheets, in any language, and programs write where they have no value.
+NO_VALUE = re.compile(
+    r"#(\S+[!?]|\w/\w|nv|nd|#*|getting_data)|err:\d+|nan|n/a|na|<na>|none|null|undefined|[-–.?]+"
+)
 
 
 class ListedSystem(System):
@@ -59,8 +61,7 @@ class _Vocabulary:
             self._values[name][fold_value(value)] = value
 
     def items(self, text: str) -> list[str]:
-        key = label(text).removesuffix(".xml")
-        return self._items[self._find(self._item_names, key, f"item '{text}'")]
+        return self._items[self._find(self._item_names, item_key(text), f"item '{text}'")]
 
     def relation(self, text: str) -> str:
         return self._find(self._relations, fold_name(text), f"relation '{text}'")
@@ -91,27 +92,18 @@ def _items_by_name(corpus: Corpus) -> dict[str, list[str]]:
     } | {item.id: [item.id] for item in corpus.items}
 
 
-class _Entry(NamedTuple):
-    place: str
-    system: str
-    item: str
-    phrase: str
-    read: Callable[[], Description]
-
-
-def read_system_outputs(path: Path | str, corpus: Corpus) -> list[System]:
-    """The systems in a spreadsheet, or in challenge XML: one file, a folder tree or a zip.
+def read_system_outputs(path: Path | str, corpus: Corpus) -> list[ListedSystem]:
+    """The systems in spreadsheets or challenge XML: one file, a folder tree or a zip.
 
     A spreadsheet has the columns `system`, `item`, and `attributes`, `phrase` or both.
     """
     path, vocabulary = Path(path), _Vocabulary(corpus)
-    is_xml = path.is_dir() or path.suffix.lower() in (".xml", ".zip")
     names: dict[str, str] = {}
     outputs = defaultdict[str, dict[str, Description]](dict)
     problems: list[str] = []
-    for entry in _xml_entries(path, vocabulary, problems) if is_xml else _rows(path, vocabulary):
+    for entry in read_entries(path, problems):
         try:
-            items, description = vocabulary.items(entry.item), _description(entry)
+            items, description = vocabulary.items(entry.item), _description(entry, vocabulary)
             name = names.setdefault(label(entry.system), entry.system)
             for item in items:
                 if outputs[name].setdefault(item, description) != description:
@@ -144,48 +136,22 @@ def _fill(element: Element, description: Description) -> None:
         _fill(SubElement(element, "RELATION", NAME=relation), landmark)
 
 
-def _description(entry: _Entry) -> Description:
+def _description(entry: Entry, vocabulary: _Vocabulary) -> Description:
     if not entry.system:
         raise InputError("the system has no name.")
     phrase = " ".join(entry.phrase.split())
     if len(phrase) > MOST_PHRASE_LENGTH:
         raise InputError(f"the phrase is longer than the limit of {MOST_PHRASE_LENGTH} letters.")
-    description = replace(entry.read(), phrase=phrase or None)
+    if NO_VALUE.fullmatch(phrase.casefold()):
+        raise InputError(f"'{phrase}' stands for a missing value, and is not a phrase.")
+    if isinstance(entry.attributes, str):
+        meaning = parse_description(entry.attributes, vocabulary.property, vocabulary.relation)
+    else:
+        meaning = _read_trial(entry.attributes, vocabulary)
+    description = replace(meaning, phrase=phrase or None)
     if description == Description():
         raise InputError("there are neither attributes nor a phrase.")
     return description
-
-
-def _rows(path: Path, vocabulary: _Vocabulary) -> Iterator[_Entry]:
-    from ..files.tables import read_table  # imports pandas
-
-    table = read_table(path, ["system", "item"], ["attributes", "phrase"])
-    if "attributes" not in table and "phrase" not in table:
-        raise InputError(f"{path}: needs a column 'attributes', a column 'phrase', or both.")
-    cells = table.reindex(columns=["system", "item", "attributes", "phrase"], fill_value="")
-    for row, system, item, attributes, phrase in cells.itertuples():
-        read = partial(parse_description, attributes, vocabulary.property, vocabulary.relation)
-        yield _Entry(f"{path}, row {row}", system, item, phrase, read)
-
-
-def _xml_entries(path: Path, vocabulary: _Vocabulary, problems: list[str]) -> Iterator[_Entry]:
-    """The challenges' own files name no system, so it is called after the file or folder."""
-    with open_members(path, {".xml"}) as members:
-        for member in members:
-            try:
-                root = parse_xml(member.read(), member.path)
-            except InputError as error:
-                problems += error.problems
-                continue
-            for trial in list(root.iter("TRIAL")) or [root]:
-                item = trial.get("ID") or member.path.stem
-                yield _Entry(
-                    place=f"{member.path}, trial {item}",
-                    system=trial.get("SYSTEM") or path.resolve().stem,
-                    item=item,
-                    phrase=next(iter(strings_in(trial)), ""),
-                    read=partial(_read_trial, trial, vocabulary),
-                )
 
 
 def _read_trial(trial: Element, vocabulary: _Vocabulary) -> Description:

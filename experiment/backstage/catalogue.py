@@ -25,6 +25,7 @@ class Catalogue(BaseModel):
     languages: list[str]
     systems: dict[str, list[str]]  # by family
     stock: list[Stock]
+    supplied: int = 0  # practice phrases, whose items are not in stock
 
     def most_items(self, systems: Collection[str], design: DesignSettings) -> int:
         """What `Materials.most_items` gives for these choices."""
@@ -36,17 +37,18 @@ class Catalogue(BaseModel):
             and design.condition.casefold() in ("", stock.condition.casefold())
             and chosen.isdisjoint(name.casefold() for name in stock.undescribed_by)
         )
-        return max(0, usable - design.practice - design.catch)
+        return design.most_items(usable, self.supplied)
 
 
 def take_catalogue(settings: Settings, folder: Path) -> Catalogue:
     from ...generation.algorithms.registry import CHALLENGE_SYSTEMS, system_names
     from ...generation.corpora.inventory import take_inventory
     from ...realiser.loading import languages
-    from ..design.materials import load_materials, outside_systems, study_corpus
+    from ..design.materials import load_materials, study_corpus
+    from ..design.outside import read_outside
 
     corpus = study_corpus(settings, folder)
-    outside, spoken = outside_systems(settings, folder, corpus), languages(corpus.lexicons)
+    (outside, practice), spoken = read_outside(settings, folder, corpus), languages(corpus.lexicons)
     language = settings.language if settings.language in spoken else spoken[0]
     human = load_materials(Settings(systems=["human"], language=language), folder, corpus).usable
     described = {"human": {item.id for item in human}} | {
@@ -60,9 +62,9 @@ def take_catalogue(settings: Settings, folder: Path) -> Catalogue:
             tuple(name for name, items in described.items() if item.id not in items),
         )
         for item in corpus.items
+        if item.id not in practice
     )
-    inventory, taken = take_inventory(corpus), {system.name.casefold() for system in outside}
-    built_in = [name for name in system_names() if name.casefold() not in taken]
+    inventory, built_in = take_inventory(corpus), system_names()
     return Catalogue(
         facts={
             "items": inventory.items,
@@ -71,11 +73,22 @@ def take_catalogue(settings: Settings, folder: Path) -> Catalogue:
             "references": sum(domain.references for domain in inventory.domains.values()),
         },
         oddities=inventory.oddities,
-        languages=spoken,
+        # Finished phrases need no lexicon, so with translated pages they can be in any language.
+        languages=spoken + (_other_languages(spoken) if outside and settings.translation else []),
         systems={
             "Your own": [system.name for system in outside],
             "General": [name for name in built_in if name not in CHALLENGE_SYSTEMS],
             "2007 challenge": [name for name in built_in if name in CHALLENGE_SYSTEMS],
         },
         stock=[Stock(*kind, items) for kind, items in sorted(stock.items())],
+        supplied=len(practice),
+    )
+
+
+def _other_languages(spoken: Collection[str]) -> list[str]:
+    from babel import Locale
+
+    names = {str(code): name for code, name in Locale("en").languages.items()}
+    return sorted(
+        (code for code in names if len(code) == 2 and code not in spoken), key=names.__getitem__
     )

@@ -6,7 +6,8 @@ from ...errors import InputError
 from ...generation.describing import describe_items
 from ...realiser.loading import languages
 from ...realiser.phrases import Realiser, sayable
-from ..design.frozen import Design
+from ..design.easy import easy_trials
+from ..design.frozen import NO_SYSTEM, Design
 from ..design.materials import choose_items, load_materials
 from ..study import Study
 
@@ -17,14 +18,16 @@ def other_languages(study: Study, design: Design) -> dict[str, list[str]]:
     try:
         materials = load_materials(settings, study.folder)
         corpus, (main, spare) = materials.corpus, choose_items(materials, settings)
-        said = describe_items(corpus, materials.systems, main + spare, seed=settings.seed)
+        said = describe_items(corpus, materials.systems, main, seed=settings.seed)
+        practice, catch = easy_trials(materials, spare, settings)
         realisers = {
             code: Realiser.load(code, corpus.lexicons) for code in languages(corpus.lexicons)
         }
     except InputError:
         return {}  # a launched study does without its corpus
     own = realisers.pop(design.language, None)
-    scenes = {item.id: item.scene for item in main + spare}
+    said |= {(NO_SYSTEM, item.id): description for item, description in practice + catch}
+    scenes = {item.id: item.scene for item in corpus.items}
     phrases = {code: [""] * len(design.stimuli) for code in realisers}
     for at, stimulus in enumerate(design.stimuli):
         description = said.get((stimulus.system, stimulus.item))

@@ -1,6 +1,6 @@
 """From a study's settings to its design: items, phrases, pictures and lists."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from pathlib import Path
 
 from ...errors import InputError
@@ -9,17 +9,18 @@ from ...generation.meaning import fitting_entities
 from ...generation.metrics import score
 from ...generation.scene import Corpus, Description, Item
 from ...progress import Progress
-from ...realiser.phrases import Realiser, sayable
+from ...realiser.phrases import sayable
 from ..settings import DRAWN_PICTURES, Settings
 from ..study import resolve
 from ..translation import load_translation
-from .frozen import Design, Layout, Phase, Stimulus
+from .colours import names_colours
+from .easy import easy_trials
+from .frozen import NO_SYSTEM, Design, Layout, Phase, Stimulus
 from .latin import Numbers, latin_lists
 from .layouts import lay_out
 from .materials import Materials, choose_items, load_materials
 
 MOST_PHRASE_LENGTH = 300  # characters that the screen has room for
-CONFUSABLE_COLOURS = ("red", "green")
 
 
 def build_design(
@@ -35,14 +36,13 @@ def build_design(
     corpus, names = materials.corpus, [system.name for system in materials.systems]
     messages = load_translation(settings.language, resolve(folder, settings.translation)).messages
     main, spare = choose_items(materials, settings)
-    said = describe_items(
-        corpus, materials.systems, main + spare, seed=settings.seed, progress=progress
-    )
-    practice, catch = _easy_trials(spare, names, said, settings)
+    said = describe_items(corpus, materials.systems, main, seed=settings.seed, progress=progress)
+    practice, catch = easy_trials(materials, spare, settings)
+    said |= {(NO_SYSTEM, item.id): description for item, description in practice + catch}
     chosen: list[tuple[Phase, Item, str]] = [
         *(("main", item, name) for item in main for name in names),
-        *(("practice", item, name) for item, name in practice),
-        *(("catch", item, name) for item, name in catch),
+        *(("practice", item, NO_SYSTEM) for item, _ in practice),
+        *(("catch", item, NO_SYSTEM) for item, _ in catch),
     ]
 
     shown = main + [item for item, _ in practice + catch]
@@ -52,7 +52,7 @@ def build_design(
     except InputError as error:
         problems += error.problems
     try:
-        phrases = _phrases(chosen, said, Realiser.load(settings.language, corpus.lexicons))
+        phrases = _phrases(chosen, said, materials, settings.language)
     except InputError as error:
         problems += error.problems
     if problems:
@@ -71,7 +71,7 @@ def build_design(
         systems=names,
         duplicated_items=numbers.duplicates,
         procedure=settings.procedure,
-        colour_check=settings.procedure.colour_check and _names_colours(stimuli, messages),
+        colour_check=settings.procedure.colour_check and names_colours(stimuli, messages),
         questions=settings.questions,
         exclusions=settings.exclusions,
         plausible_only=settings.design.plausible_only,
@@ -90,36 +90,6 @@ def build_design(
     return design, pictures
 
 
-def _easy_trials(
-    spare: Sequence[Item],
-    systems: Sequence[str],
-    said: dict[tuple[str, str], Description],
-    settings: Settings,
-) -> tuple[list[tuple[Item, str]], list[tuple[Item, str]]]:
-    """(Practice, catch) trials: spare items, each with a system that describes it unambiguously."""
-
-    def difficulty(item: Item, system: str) -> tuple[int, int]:
-        description = sayable(said[system, item.id])
-        unique = score(description, item).unique
-        return {True: 0, None: 1, False: 2}[unique], len(description.attributes)
-
-    shortest = [(item, min(systems, key=lambda name: difficulty(item, name))) for item in spare]
-    catch = sorted(shortest, key=lambda pair: difficulty(*pair))[: settings.design.catch]
-    if any(difficulty(*pair)[0] == 2 for pair in catch):
-        raise InputError(
-            "design.catch: too few spare items have a description that fits only the target. "
-            "Ask for fewer catch trials or fewer items."
-        )
-    # Practice takes turns over the systems, so that nobody is trained on one system's style.
-    practice = []
-    for turn, item in enumerate(item for item in spare if all(item is not c for c, _ in catch)):
-        first = turn % len(systems)
-        rotated = [*systems[first:], *systems[:first]]
-        practice.append((item, min(rotated, key=lambda name: difficulty(item, name)[0])))
-    practice.sort(key=lambda pair: difficulty(*pair)[0])
-    return practice[: settings.design.practice], catch
-
-
 def _picture_folder(settings: Settings, folder: Path, corpus: Corpus) -> Path | None:
     if settings.pictures == DRAWN_PICTURES:
         return None
@@ -129,13 +99,16 @@ def _picture_folder(settings: Settings, folder: Path, corpus: Corpus) -> Path | 
 def _phrases(
     chosen: Iterable[tuple[Phase, Item, str]],
     said: dict[tuple[str, str], Description],
-    realiser: Realiser,
+    materials: Materials,
+    language: str,
 ) -> list[str]:
     phrases, problems = [], {}
     for _, item, system in chosen:
+        description = sayable(said[system, item.id])
+        realiser = materials.realiser(language) if description.phrase is None else None
         try:
-            words = realiser.realise(sayable(said[system, item.id]), item.scene)
-            phrases.append(" ".join(words.split()))
+            words = realiser.realise(description, item.scene) if realiser else description.phrase
+            phrases.append(" ".join((words or "").split()))
             if len(phrases[-1]) > MOST_PHRASE_LENGTH:
                 raise InputError(f"A phrase is longer than {MOST_PHRASE_LENGTH} characters.")
         except InputError as error:
@@ -168,9 +141,3 @@ def _stimulus(
         unique=clarity.unique,
         minimal=clarity.minimal,
     )
-
-
-def _names_colours(stimuli: Iterable[Stimulus], messages: dict[str, str]) -> bool:
-    values = {pair.partition("=")[2] for one in stimuli for pair in one.attributes}
-    words = {word.strip(",.") for one in stimuli for word in one.phrase.casefold().split()}
-    return any(name in values or messages[name].casefold() in words for name in CONFUSABLE_COLOURS)

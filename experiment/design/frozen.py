@@ -12,6 +12,7 @@ from ..settings import Procedure, Question
 from .ordering import spread_shuffle
 
 Phase = Literal["practice", "main", "catch"]
+NO_SYSTEM = "(no system)"  # the source of practice and catch phrases
 
 
 class Frozen(BaseModel):

@@ -1,21 +1,22 @@
 """The corpus, systems and items that a study's settings name."""
 
 import random
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from ...errors import InputError, suggest
 from ...generation.algorithms.base import System
 from ...generation.algorithms.registry import create_system
 from ...generation.corpora.loading import load_corpus
-from ...generation.outputs import read_system_outputs
-from ...generation.scene import Corpus, Item
+from ...generation.outputs import ListedSystem
+from ...generation.scene import Corpus, Description, Item
+from ...realiser.loading import languages
 from ...realiser.phrases import Realiser, sayable
 from ..settings import BUILTIN_CORPUS, Settings
 from ..study import resolve
 from .latin import Numbers
-
-SPARES_PER_TRIAL = 3  # practice and catch trials are picked from this many times as many items
+from .outside import read_outside, require_same_items
 
 
 @dataclass(frozen=True)
@@ -23,29 +24,53 @@ class Materials:
     corpus: Corpus
     systems: list[System]
     usable: list[Item]  # those that pass the filters, and that every system can describe
+    practice: Mapping[str, Description] = field(default_factory=dict)  # supplied, by item
+    unlisted: list[Item] = field(default_factory=list)  # left out for want of outside phrases
+    _realisers: dict[str, Realiser] = field(default_factory=dict, init=False, repr=False)
 
     def most_items(self, settings: Settings) -> int:
         """How many items are left for the main trials."""
-        return max(0, len(self.usable) - settings.design.practice - settings.design.catch)
+        return settings.design.most_items(len(self.usable), len(self.practice))
+
+    def has_lexicon(self, language: str) -> bool:
+        return language in languages(self.corpus.lexicons)
+
+    def realiser(self, language: str) -> Realiser:
+        """Loaded on first use, since finished phrases need no lexicon."""
+        if language not in self._realisers:
+            self._realisers[language] = Realiser.load(language, self.corpus.lexicons)
+        return self._realisers[language]
 
 
 def study_corpus(settings: Settings, folder: Path) -> Corpus:
+    """The study's seed leaves the built-in scenes alone: outside phrases were written for them."""
     source = None if settings.corpus == BUILTIN_CORPUS else resolve(folder, settings.corpus)
-    return load_corpus(source, seed=settings.seed)
-
-
-def outside_systems(settings: Settings, folder: Path, corpus: Corpus) -> list[System]:
-    files = (resolve(folder, name) for name in settings.outputs)
-    return [system for file in files if file for system in read_system_outputs(file, corpus)]
+    return load_corpus(source)
 
 
 def load_materials(settings: Settings, folder: Path, corpus: Corpus | None = None) -> Materials:
     corpus = corpus or study_corpus(settings, folder)
-    outside = {s.name.casefold(): s for s in outside_systems(settings, folder, corpus)}
+    outside = read_outside(settings, folder, corpus)
+    listed = outside.chosen(settings.systems)
     systems = [
-        outside.get(name.casefold()) or create_system(name, seed=settings.seed)
+        listed.get(name.casefold()) or create_system(name, seed=settings.seed)
         for name in settings.systems
     ]
+    items = [item for item in _filtered(corpus, settings) if item.id not in outside.practice]
+    require_same_items(systems, items)
+    usable = [item for item in items if all(system.can_describe(item) for system in systems)]
+    if any(system.sees_references for system in systems):
+        realiser = Realiser.load(settings.language, corpus.lexicons)
+        usable = [item for item in usable if not _has_annotation_slip(item, realiser)]
+    unlisted = [
+        item
+        for item in items
+        if any(isinstance(one, ListedSystem) and not one.can_describe(item) for one in systems)
+    ]
+    return Materials(corpus, systems, usable, outside.practice, unlisted)
+
+
+def _filtered(corpus: Corpus, settings: Settings) -> list[Item]:
     items = list(corpus.items)
     for name, wanted, value_of in (
         ("domain", settings.design.domain, lambda item: item.scene.domain),
@@ -56,11 +81,7 @@ def load_materials(settings: Settings, folder: Path, corpus: Corpus | None = Non
             near = suggest(wanted, {value_of(item) for item in items})
             raise InputError(f"design.{name}: no item of {corpus.name} has '{wanted}'.{near}")
         items = kept
-    usable = [item for item in items if all(system.can_describe(item) for system in systems)]
-    if any(system.sees_references for system in systems):
-        realiser = Realiser.load(settings.language, corpus.lexicons)
-        usable = [item for item in usable if not _has_annotation_slip(item, realiser)]
-    return Materials(corpus, systems, usable)
+    return items
 
 
 def _has_annotation_slip(item: Item, realiser: Realiser) -> bool:
@@ -81,5 +102,4 @@ def choose_items(materials: Materials, settings: Settings) -> tuple[list[Item], 
     # Evenly spaced picks keep each domain's and each scene's share of the corpus.
     main = [ordered[at * len(ordered) // wanted.items] for at in range(wanted.items)]
     taken = {item.id for item in main}
-    spare = [item for item in shuffled if item.id not in taken]
-    return main, spare[: SPARES_PER_TRIAL * (wanted.practice + wanted.catch)]
+    return main, [item for item in shuffled if item.id not in taken]

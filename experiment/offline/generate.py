@@ -45,11 +45,12 @@ def generate(
     """
     out = Path(out)
     _check_destination(out)
-    realiser = Realiser.load(language or corpus.language, corpus.lexicons)
     training = training or corpus
     described = describe_items(
         training, systems, corpus.items, seed=seed, order=order, progress=progress
     )
+    needs_words = any(description.phrase is None for description in described.values())
+    realiser = Realiser.load(language or corpus.language, corpus.lexicons) if needs_words else None
     scenes = {item.id: item.scene for item in corpus.items}
     results = [
         Generated(system, item, *_put_in_words(described[system, item], scene, realiser))
@@ -79,10 +80,10 @@ def _check_destination(out: Path) -> None:
 
 
 def _put_in_words(
-    description: Description, scene: Scene, realiser: Realiser
+    description: Description, scene: Scene, realiser: Realiser | None
 ) -> tuple[Description, str]:
     note = shortcoming(description, scene)
-    if description.phrase is not None:
+    if description.phrase is not None or realiser is None:
         return description, note
     try:
         return replace(description, phrase=realiser.realise(sayable(description), scene)), note

@@ -6,13 +6,13 @@ from contextlib import suppress
 from ...errors import InputError
 from ...progress import Progress
 from ..design.frozen import Design
-from ..design.materials import load_materials
 from ..drafting import builtin_texts
 from ..lifecycle import prepare
 from ..storage.designs import read_consents, read_status
 from ..study import Study, StudyLike, open_study
-from .arrangements import check_codes, check_pay, check_texts
+from .arrangements import check_codes, check_pay, check_recruiter, check_texts
 from .concerns import Concern, grouped
+from .materials import check_encodings, check_materials
 from .stimuli import check_stimuli
 
 
@@ -26,38 +26,12 @@ def check(study: StudyLike, progress: Progress | None = None) -> list[Concern]:
         found = [Concern("error", "unbuilt", "The design cannot be built.", error.problems)]
     else:
         found = [Concern("warning", "edited", edit) for edit in edits]
-        found += [*check_stimuli(design), *_training(study, design)]
+        found += [*check_stimuli(design), *check_materials(study, design)]
+    found += check_encodings(study)
     with suppress(InputError):  # a file that cannot be read has been named above
         found += _texts(study, design)
         found += _recruitment(study, design)
     return sorted(found, key=lambda concern: concern.level)
-
-
-def _training(study: Study, design: Design) -> Iterator[Concern]:
-    if design.synthetic_references:
-        yield Concern(
-            "warning",
-            "synthetic",
-            "This corpus's references are synthetic. What systems learn from them, and any Dice "
-            "score, reflects a program and not people.",
-        )
-    try:
-        materials = load_materials(study.settings, study.folder)
-    except InputError:
-        return  # a launched study does without its corpus
-    taught = {item.scene.domain for item in materials.corpus.items if item.references}
-    untaught = sorted({layout.domain for layout in design.layouts.values()} - taught)
-    yield from grouped(
-        "warning",
-        "untrained",
-        f"There are no references to train on in {', '.join(untaught)}, so these systems fall "
-        "back on an arbitrary order of attributes.",
-        (
-            system.name
-            for system in materials.systems
-            if system.learns and untaught and not (system.pools_domains and taught)
-        ),
-    )
 
 
 def _texts(study: Study, design: Design | None) -> Iterator[Concern]:
@@ -79,3 +53,5 @@ def _recruitment(study: Study, design: Design | None) -> Iterator[Concern]:
     needed = len(design.lists) * read_status(study.db).repeats if design else 1
     yield from check_codes(recruitment, needed)
     yield from check_pay(recruitment, screens=bool(design and design.colour_check))
+    if design:
+        yield from check_recruiter(recruitment, design)

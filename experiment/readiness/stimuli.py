@@ -7,7 +7,7 @@ from itertools import combinations
 from operator import eq
 
 from ...generation.scene import LOCATION
-from ..design.frozen import Design, Layout, Stimulus
+from ..design.frozen import NO_SYSTEM, Design, Layout, Stimulus
 from .concerns import Concern, grouped
 
 MOST_SHARED = 0.5  # of two systems' phrases
@@ -55,7 +55,7 @@ def _phrases(design: Design) -> Iterator[Concern]:
         (
             "unchecked",
             "Given as words alone, so that nobody has checked what they fit",
-            lambda stimulus, _: stimulus.fits is None,
+            lambda stimulus, _: stimulus.fits is None and stimulus.system != NO_SYSTEM,
         ),
     ]
     for topic, fault, has_fault in tests:

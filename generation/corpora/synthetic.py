@@ -54,6 +54,8 @@ def synthetic_corpus(seed: int = 1, items_per_domain: int = ITEMS_PER_DOMAIN) ->
         {name: rate ** random.uniform(0.4, 2.0) for name, rate in REDUNDANCY.items()}
         for _ in range(SPEAKERS)
     ]
+    # Other scenes have other names, so that nothing said of one can be taken for another.
+    series = "" if seed == 1 else f"-seed{seed}"
     items = []
     for domain in DOMAINS:
         scenes = _scenes(domain, random)
@@ -64,7 +66,7 @@ def synthetic_corpus(seed: int = 1, items_per_domain: int = ITEMS_PER_DOMAIN) ->
             said = _speak(scene.target, needed, habits[speaker], may_locate, random)
             items.append(
                 Item(
-                    id=f"{domain}-{number + 1:03}",
+                    id=f"{domain}-{number + 1:03}{series}",
                     scene=scene,
                     references=(Reference(said),),
                     speaker=f"synthetic-{speaker + 1:02}",

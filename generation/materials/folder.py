@@ -16,7 +16,7 @@ SHEETS = (*REQUIRED_SHEETS, "relations", "references")
 
 def is_materials(path: Path) -> bool:
     """Is this a folder with a sheet of entities or of scenes?"""
-    return path.is_dir() and any(_sheet_name(file) in REQUIRED_SHEETS for file in _listing(path))
+    return path.is_dir() and any(sheet_name(file) in REQUIRED_SHEETS for file in _listing(path))
 
 
 def materials_path(name: str) -> PurePosixPath | None:
@@ -37,22 +37,27 @@ class MaterialsFolder:
     def __init__(self, path: Path) -> None:
         files = _listing(path)
         self.sheets = _find_sheets(path, files)
-        self.lexicons = tuple(file for file in files if _is_lexicon(file))
+        self.lexicons = tuple(file for file in files if is_lexicon(file))
         self.pictures = next((f for f in files if label(f.name) == PICTURES and f.is_dir()), None)
         # A misspelt name would otherwise lose a whole sheet without a word.
-        absent = [name for name in SHEETS if name not in self.sheets]
         self.oddities = tuple(
             f"{file.name} was not read.{hint}"
             for file in files
             if file.suffix.lower() in (*SHEET_SUFFIXES, ".xls", ".ods", ".toml")
             and file not in (*self.sheets.values(), *self.lexicons)
-            and (hint := suggest(file.name, [*(f"{n}.csv" for n in absent), "lexicon.toml"]))
+            and (hint := self._hint(file))
         )
         self.picture_names: dict[str, list[str]] = defaultdict(list)  # by name, and by stem
         for file in _listing(self.pictures) if self.pictures else ():
             if file.suffix.lower() in PICTURE_SUFFIXES:
                 self.picture_names[label(file.name)].append(file.name)
                 self.picture_names[label(file.stem)].append(file.name)
+
+    def _hint(self, unread: Path) -> str:
+        if in_use := self.sheets.get(sheet_meant(unread) or ""):
+            return f" {in_use.name} is the one in use."
+        absent = (f"{name}.csv" for name in SHEETS if name not in self.sheets)
+        return suggest(unread.name, [*absent, "lexicon.toml"])
 
 
 def _is_hidden(name: str) -> bool:
@@ -63,20 +68,26 @@ def _listing(folder: Path) -> list[Path]:
     return sorted(file for file in folder.iterdir() if not _is_hidden(file.name))
 
 
-def _sheet_name(file: Path) -> str | None:
+def sheet_name(file: Path) -> str | None:
     # Windows hides suffixes, so people end up with "scenes.csv.csv".
     return label(file.name.partition(".")[0]) if file.suffix.lower() in SHEET_SUFFIXES else None
 
 
-def _is_lexicon(file: Path) -> bool:
+def sheet_meant(file: Path) -> str | None:
+    """The sheet that a name such as "scenes (1).csv" or "Copy of scenes.xlsx" stands for."""
+    named = set(re.findall("[a-z]+", label(file.stem))).intersection(SHEETS)
+    return named.pop() if len(named) == 1 and sheet_name(file) else None
+
+
+def is_lexicon(file: Path) -> bool:
     return bool(re.fullmatch(r"lexicon.*\.toml(\.txt)?", label(file.name)))
 
 
 def _find_sheets(folder: Path, files: list[Path]) -> dict[str, Path]:
-    found = {name: [file for file in files if _sheet_name(file) == name] for name in SHEETS}
+    found = {name: [file for file in files if sheet_name(file) == name] for name in SHEETS}
     problems = [
         f"{folder}: no {name}.csv, {name}.tsv or {name}.xlsx."
-        + suggest(f"{name}.csv", (file.name for file in files if _sheet_name(file) not in SHEETS))
+        + suggest(f"{name}.csv", (file.name for file in files if sheet_name(file) not in SHEETS))
         for name in REQUIRED_SHEETS
         if not found[name]
     ] + [

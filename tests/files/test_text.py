@@ -6,9 +6,39 @@ from support.phrases import problems_of
 TEXTS = ["é;é", "café", "über\r\n", "€ 5", "5°\r\n", "‘rood’", "ÉÉN", "a;b\r\n" * 400 + "ruïne"]
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
-def test_short_texts_and_a_late_accent_are_read_exactly(encoding):
-    assert [decode(text.encode(encoding), "file") for text in TEXTS] == TEXTS
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_unicode_is_read_exactly_however_short_or_late_its_accent(encoding):
+    texts = [*TEXTS, "", "a+AGE-,~{ab~}", "a;b\r\n" * 100_000 + "ruïne"]
+    assert [decode(text.encode(encoding), "file") for text in texts] == texts
+
+
+def table_of(*phrases):
+    return "system,item,phrase\r\n" + "".join(f"gpt,s{n:02},{p}\r\n" for n, p in enumerate(phrases))
+
+
+WESTERN = [("der grüne Stuhl", "die große Tasse"), ("la chaise à côté du bureau",)]
+
+
+@pytest.mark.parametrize(
+    ("encoding", "phrases"),
+    [
+        *((name, phrases) for name in ("cp1252", "mac-roman", "cp850") for phrases in WESTERN),
+        ("cp1252", ("de ruïne", "de blauwe mok")),
+        ("cp1250", ("żółte krzesło", "duża czerwona sofa")),
+        ("cp1251", ("красный стул", "большой стол")),
+        ("cp1254", ("kırmızı sandalye", "büyük yeşil masa")),
+        ("gbk", ("红色的椅子", "大桌子")),
+    ],
+)
+def test_a_short_table_in_an_older_encoding(encoding, phrases):
+    assert decode(table_of(*phrases).encode(encoding), "file") == table_of(*phrases)
+
+
+@pytest.mark.parametrize("rows", [20, 20_000])
+@pytest.mark.parametrize("last", ["the man’s chair", "the naïve one", "the “crème” mug"])
+def test_one_late_windows_accent_among_english_phrases(rows, last):
+    text = table_of(*["the blue mug with the dots"] * rows, last)
+    assert decode(text.encode("cp1252"), "file") == text
 
 
 @pytest.mark.parametrize("data", [b"\x89PNG\r\n\x1a\n\0\0", b"\x81\x8d", "ab".encode("utf-16-le")])

@@ -122,3 +122,36 @@ def test_an_item_without_output_is_never_skipped_silently(tmp_path):
     assert [system.can_describe(item) for item in CORPUS.items] == [True, False]
     with pytest.raises(InputError, match="mine has no output for the item s2t1"):
         describe_items(CORPUS, [system])
+
+
+@pytest.mark.parametrize(
+    "cell", ["#N/A", "#REF!", "#NAME?", "#DIV/0!", "#VERW!", "#N/B", "Err:502", "nan", "NA", "None"]
+)
+def test_a_missing_value_is_not_a_phrase(tmp_path, cell):
+    with pytest.raises(InputError, match=r"row 3: .* is not a phrase"):
+        read_csv(tmp_path, f"system,item,phrase\na,s1t1,nan bread #2\na,s2t1,{cell}")
+
+
+@pytest.mark.parametrize("write", [write_tree, write_zip])
+def test_a_folder_of_several_submissions(tmp_path, write):
+    said = f"<DESCRIPTION>{SAID}</DESCRIPTION>"
+    parts = ("furniture/s1t1.xml", "people/s2t1.xml")
+    files = {f"2007/{team}/{part}": said for team in ("one", "two") for part in parts} | {
+        "2007/three.xml": "<S>"
+        + "".join(f'<TRIAL ID="s{n}t1">{said}</TRIAL>' for n in "12")
+        + "</S>",
+        "2007/four.csv": "system,item,phrase\nfour,s1t1,it",
+        "2007/one/scores.csv": "dice\n0.5",
+        "readme.txt": "Thanks!",
+    }
+    both = dict.fromkeys(["s1t1", "s2t1"], GREY_DESK)
+    assert read(write(tmp_path / ("all" if write is write_tree else "all.zip"), files)) == {
+        **dict.fromkeys(["one", "two", "three"], both),
+        "four": {"s1t1": Description(phrase="it")},
+    }
+
+
+def test_the_subfolders_of_one_submission_are_one_system(tmp_path):
+    said = f"<DESCRIPTION>{SAID}</DESCRIPTION>"
+    team = write_tree(tmp_path / "team", {"furniture/s1t1.xml": said, "people/s2t1.xml": said})
+    assert list(read(team)) == ["team"]

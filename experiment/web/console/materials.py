@@ -1,11 +1,13 @@
 """Choosing or uploading the corpus, outside systems' phrases and a translation of the pages."""
 
+import re
 from typing import Any
 
 from flask import Blueprint, flash, request, send_file
 from flask.typing import ResponseReturnValue
 
 from ....errors import InputError
+from ....generation.materials.folder import PICTURES
 from ...backstage.uploads import (
     MATERIALS,
     OUTPUTS,
@@ -23,6 +25,7 @@ from . import work
 from .frame import (
     MOST_MESSAGE_LENGTH,
     go,
+    plain,
     problems_flashed,
     require_unlaunched,
     show,
@@ -34,18 +37,21 @@ blueprint = Blueprint("materials", __name__, url_prefix="/materials")
 
 SHELVES = {shelf.name: shelf for shelf in (MATERIALS, OUTPUTS, TRANSLATION)}
 SHELF = f"<any({', '.join(SHELVES)}):shelf>"
+MOST_READINGS = 2  # they travel in a cookie, and Check lists them all
 
 
 @blueprint.get("")
 def page() -> str:
     folder = study().folder
+    found = None if status().launched else work.catalogue()
     return show(
         "materials",
         settings=study().settings,
         shelves=SHELVES,
         uploaded=uploaded_corpus(folder),
         files=MATERIALS.files(folder),
-        work=None if status().launched else work.catalogue(),
+        pictures=MATERIALS.files(folder, PICTURES),
+        work=found and found._replace(problems=tuple(map(_as_listed, found.problems))),
     )
 
 
@@ -81,7 +87,10 @@ def remove(shelf: str) -> ResponseReturnValue:
     """Stop using a file. Only one that was uploaded is deleted."""
     require_unlaunched()
     place, name, earlier = SHELVES[shelf], request.form["name"], default_texts(study())
-    remove_upload(study().folder, place, name.removeprefix(f"{place.setting}/"))
+    named = name and name in (*study().settings.outputs, study().settings.translation)
+    if not (remove_upload(study().folder, place, name.removeprefix(f"{place.setting}/")) or named):
+        flash("Nothing was removed: that file is no longer here.", "caution")
+        return go("materials.page")
     if place == OUTPUTS:
         edit_study(study(), {"outputs": [one for one in study().settings.outputs if one != name]})
     if place != MATERIALS or study().settings.corpus.startswith(MATERIALS.setting):
@@ -94,10 +103,21 @@ def store_posted(shelf: Shelf) -> int:
     files = [
         (file.filename, file.stream) for file in request.files.getlist("files") if file.filename
     ]
-    stored, skipped = store_uploads(study().folder, shelf, files)
-    if skipped:
-        flash(f"Not used: {', '.join(skipped)}"[:MOST_MESSAGE_LENGTH], "caution")
-    return stored
+    receipt = store_uploads(study().folder, shelf, files)
+    if receipt.skipped:
+        flash(f"Not used: {', '.join(receipt.skipped)}"[:MOST_MESSAGE_LENGTH], "caution")
+    if swaps := [f"{new} takes the place of {old}." for old, new in receipt.replaced.items()]:
+        flash(" ".join(swaps)[:MOST_MESSAGE_LENGTH], "caution")
+    for reading in receipt.readings[:MOST_READINGS]:
+        advice = "If a letter is wrong, save it as UTF-8 or xlsx and upload it again."
+        flash(f"{reading[:MOST_MESSAGE_LENGTH]} {advice}", "caution")
+    return receipt.stored
+
+
+def _as_listed(problem: str) -> str:
+    """A message that calls uploaded files what this page calls them."""
+    problem = plain(problem).replace(f"{MATERIALS.setting}: ", "The uploaded files: ")
+    return re.sub(rf"uploads[/\\]({'|'.join(SHELVES)})[/\\]", "", problem)
 
 
 def _follow(shelf: Shelf, earlier_texts: dict[str, str]) -> None:

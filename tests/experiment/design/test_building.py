@@ -66,7 +66,7 @@ def test_no_system_describes_an_item_that_it_was_trained_on(items, tmp_path):
     settings = Settings(systems=["confessor"], design={"items": items, "trials": 10})
     materials = Materials(corpus, [Confessor()], list(corpus.items))
     design, _ = build_design(settings, tmp_path, {}, materials=materials)
-    assert {one.phrase for one in design.stimuli} == {"False True"}
+    assert {one.phrase for one in design.stimuli if one.phase == "main"} == {"False True"}
 
 
 def test_every_real_reference_can_be_a_condition(tmp_path, tuna_path):

@@ -4,10 +4,9 @@ import pytest
 from click.testing import CliRunner
 
 from refexp.cli import main
-from refexp.experiment import Settings, Study, check, launch
+from refexp.experiment import Settings, Study, check, create_study, launch
 from refexp.experiment.studyfile import edit_settings, write_settings
 from support.corpus_files import write_tree
-from support.studies import small_study
 
 THINGS = {
     f"{colour}-{kind}": (kind, colour) for kind in ("chair", "sofa") for colour in ("red", "blue")
@@ -60,7 +59,11 @@ def test_a_sound_study_has_no_concern(tmp_path):
     assert found(plant(tmp_path)) == {}
 
 
-PROLIFIC = {"recruitment.kind": "prolific", "recruitment.completion_code": "DONE"}
+PROLIFIC = {
+    "recruitment.kind": "prolific",
+    "recruitment.completion_code": "DONE",
+    "recruitment.pay_per_hour": 9,
+}
 SONA = {"recruitment.kind": "sona", "recruitment.sona_url": "https://s.test/?credit_token=1"}
 SAME = {("hue", s): f"type={THINGS[PAIRS[s][0]][0]}," for s in ("s1", "s2", "s3")}
 
@@ -92,6 +95,13 @@ SAME = {("hue", s): f"type={THINGS[PAIRS[s][0]][0]}," for s in ("s1", "s2", "s3"
         ({"settings": {"recruitment.pay_per_hour": 9}}, {"unpaid": "cannot say whom to pay"}),
         ({"settings": SONA}, {"unpaid": "no SONA credit"}),
         ({"settings": PROLIFIC | {"recruitment.screened_out_code": "OUT"}}, {}),
+        (
+            {
+                "settings": PROLIFIC
+                | {"recruitment.screened_out_code": "OUT", "recruitment.pay_per_hour": 5}
+            },
+            {"underpaid": "5 is too little"},
+        ),
         (
             {"settings": {"recruitment.kind": "codes", "recruitment.codes": ["A", "a"]}},
             {"codes": "needs 2 participants, but has 1"},
@@ -144,7 +154,8 @@ def test_a_launched_study_is_checked_as_frozen(tmp_path):
 
 
 def test_the_builtin_study_and_its_texts_in_another_language(tmp_path):
-    small_study(tmp_path, {"language": "nl"}).close()
+    create_study(tmp_path, systems=["ia", "greedy"]).close()
+    edit_settings(tmp_path / "study.toml", {"language": "nl"})
     topics = {topic for _, topic in found(tmp_path)}
     assert {"synthetic", "placeholders", "language"} <= topics
 
@@ -156,7 +167,7 @@ def test_the_command_is_brief_and_fails_only_on_errors(tmp_path):
     assert (brief.exit_code, full.exit_code) == (0, 0)
     assert "  ... and 1 more\n" in brief.output
     assert all(f"  {scene}\n" in full.output for scene in twins)
-    assert brief.output.endswith("0 error(s), 2 warning(s).\n")
+    assert brief.output.endswith("0 error(s), 3 warning(s).\n")
 
     (tmp_path / "study.toml").write_text("systems = [", encoding="utf-8")
     broken = CliRunner().invoke(main, ["check", folder])

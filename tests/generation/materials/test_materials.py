@@ -49,7 +49,7 @@ def test_sheets_become_scenes(folder):
 def test_a_dutch_excel_gives_the_same_scenes(tmp_path, encoding):
     entities = (
         "Mijn servies;;;;;\r\n;;;;;\r\n Entity ;TYPE;Colour;Litres;Has_Lid;Notes\r\n"
-        "Mug ;mug;CRÈME;0,50;ONWAAR;nieuw\r\n;;;;;\r\nPOT;Teapot;blue ;1,5;WAAR;\r\n"
+        "Mug ;mug;Crème;0,50;ONWAAR;nieuw\r\n;;;;;\r\nPOT;Teapot;blue ;1,5;WAAR;\r\n"
         "bowl;bowl;Blue;1,0;;\r\n"
     )
     scenes = (
@@ -262,3 +262,8 @@ def test_the_example_has_every_picture_and_every_word_in_three_languages():
             assert not any(each.missing_words(entity.properties, scene) for each in realisers)
     for picture in corpus.pictures.iterdir():
         assert checked_picture(picture.name, picture.read_bytes()).suffix == ".svg"
+
+
+def test_a_second_version_of_a_sheet_is_named_as_unread(tmp_path):
+    corpus = read_materials(write_materials(tmp_path, **{"scenes (1)": "x"}))
+    assert corpus.oddities == ("scenes (1).csv was not read. scenes.csv is the one in use.",)

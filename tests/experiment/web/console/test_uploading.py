@@ -1,12 +1,17 @@
 """Files that come through the console."""
 
+import re
+
 import pytest
 
 from refexp.experiment import check
 from refexp.experiment.backstage import uploads
+from refexp.experiment.backstage.catalogue import take_catalogue
 from refexp.experiment.web.console import access
+from refexp.generation import load_corpus
 from support.console import words_of
 from support.corpus_files import trial, write_zip
+from support.forked import ForkedServer
 from support.materials import ENTITIES, SCENES, TABLEWARE
 
 SHEETS = {"entities.csv": ENTITIES.encode(), "scenes.csv": SCENES.encode()}
@@ -23,14 +28,19 @@ def zipped(tmp_path, files):
 
 def test_no_name_leads_outside_the_uploads(console, tmp_path):
     folder = console.study.folder
-    inner = {"C:\\x\\up.csv": "a", "../../out.csv": "a", "/abs/study.toml": "b", "run.py": "c"}
+    inner = {
+        "C:\\x\\relations.csv": "a",
+        "../../out.csv": "a",
+        "/abs/lexicon.toml": "b",
+        "run.py": "c",
+    }
     names = ["../../study.toml.txt", "/x/a.png", "evil.py", "page.html", "con.csv", ".x.csv"]
     files = dict.fromkeys([*names, f"{'n' * 300}.csv"], b"x") | {"p.zip": zipped(tmp_path, inner)}
     before = {file for file in tmp_path.rglob("*") if file.is_file()}
     said = console.upload("materials/materials", files)
     assert "Not used: evil.py, page.html, con.csv, nnn" in said
     assert uploaded(console) == [
-        f"materials/{name}" for name in ("pictures/a.png", "study.toml", "study.toml.txt", "up.csv")
+        f"materials/{name}" for name in ("lexicon.toml", "pictures/a.png", "relations.csv")
     ]
     new = {file for file in tmp_path.rglob("*") if file.is_file()} - before
     assert all(file.is_relative_to(folder / "uploads") for file in new)
@@ -45,7 +55,8 @@ def test_a_file_replaces_its_namesake_and_removing_all_restores_the_builtin_scen
     console.upload("materials/materials", {"Scenes.CSV": b"scene,entity,target\none,mgu,x\n"})
     assert uploaded(console) == ["materials/Scenes.CSV", "materials/entities.csv"]
     page = words_of(console.settled("materials"))
-    assert "uploads/materials/Scenes.CSV" in page
+    assert "Scenes.CSV, row 2" in page
+    assert "uploads/" not in page
     assert "Did you mean 'mug'?" in page
     assert str(console.study.folder) not in page
 
@@ -64,7 +75,7 @@ def test_a_tuna_zip_is_kept_whole_and_stands_alone(console, tmp_path):
 @pytest.mark.parametrize(
     ("files", "message"),
     [
-        ({}, "Choose a file whose name ends in .csv"),
+        ({}, "Choose sheets called entities"),
         ({"notes.docx": b"x"}, "notes.docx: this cannot be used here"),
         ({"a/x.png": b"1", "b/X.png": b"2"}, "Two different files are called X.png"),
         ({"cut.zip": b"PK\x03\x04"}, " cut.zip: it is damaged"),
@@ -113,3 +124,105 @@ def test_outputs_and_a_translation_enter_and_leave_the_study_file(console):
     settings = console.study.settings
     assert (settings.outputs, settings.translation, uploaded(console)) == ([], "", [])
     assert "description" in console.study.texts()["instructions"]
+
+
+def rows(system, items, phrase="it"):
+    return ("system,item,phrase\n" + "".join(f"{system},{i},{phrase}\n" for i in items)).encode()
+
+
+@pytest.mark.parametrize("name", ["scenes (1).csv", "Copy of scenes.csv", "scenes_v2.tsv"])
+def test_a_mended_sheet_takes_the_old_ones_place(console, name):
+    console.upload("materials/materials", SHEETS)
+    said = console.upload("materials/materials", {name: SCENES.replace("two", "three").encode()})
+    assert f"{name} takes the place of scenes.csv." in said
+    corpus = load_corpus(console.study.folder / console.study.settings.corpus)
+    assert [item.id for item in corpus.items] == ["one", "three"]
+    assert len(uploaded(console)) == 2
+
+
+def test_a_picture_that_was_downloaded_twice_replaces_the_first(console):
+    console.upload("materials/materials", {"mug.png": b"old"})
+    said = console.upload("materials/materials", {"mug (1).png": b"new", "pot (1).png": b"pot"})
+    assert "mug (1).png takes the place of mug.png." in said
+    assert uploaded(console) == ["materials/pictures/mug.png", "materials/pictures/pot (1).png"]
+    assert (console.study.folder / "uploads/materials/pictures/mug.png").read_bytes() == b"new"
+
+
+def test_a_sheet_that_would_not_be_read_is_not_called_uploaded(console):
+    said = console.upload("materials/materials", SHEETS | {"scenes-old.csv": b"x"})
+    assert "Not used: scenes-old.csv" in said
+    assert "Uploaded" not in console.upload("materials/materials", {"mended.csv": b"x"})
+    twins = {"scenes (1).csv": b"1", "scenes (2).xlsx": b"2"}
+    assert "are the same sheet" in console.upload("materials/materials", twins)
+    assert uploaded(console) == ["materials/entities.csv", "materials/scenes.csv"]
+
+
+@pytest.mark.parametrize("name", ["lexicon-en (1).toml", "Copy of lexicon-en.toml"])
+def test_a_mended_lexicon_replaces_that_of_its_language(console, name):
+    words = b'language = "en"\n[nouns]\n"type=mug" = "the cup"\n'
+    lexicons = {"lexicon-en.toml": words + b"broken", "lexicon-nl.toml": b'language = "nl"'}
+    console.upload("materials/materials", SHEETS | lexicons)
+    console.upload("materials/materials", {name: words})
+    kept = sorted((console.study.folder / "uploads/materials").glob("*.toml"))
+    assert [file.read_bytes() for file in kept] == [words, b'language = "nl"']
+
+
+def test_mended_phrases_replace_the_old_file_or_are_refused(console):
+    console.upload("materials/outputs", {"gpt.csv": rows("gpt", "ab"), "x.csv": rows("x", "ab")})
+    said = console.upload("materials/outputs", {"gpt-v2.csv": rows("GPT", "abc", "that")})
+    assert "gpt-v2.csv takes the place of gpt.csv." in said
+    said = console.upload("materials/outputs", {"gpt-v3.csv": rows("gpt", "a")})
+    assert "repeats only a part of gpt-v2.csv" in said
+    console.upload("materials/outputs", {"more.csv": rows("gpt", "de")})
+    names = ["gpt-v2.csv", "more.csv", "x.csv"]
+    assert console.study.settings.outputs == [f"uploads/outputs/{name}" for name in names]
+
+
+def test_a_folder_of_submissions_keeps_its_teams_apart(console):
+    said = b"<TRIAL><WORD-STRING>it</WORD-STRING></TRIAL>"
+    files = {f"all/{team}/furniture-001.xml": said for team in ("red", "blue")}
+    assert "Not used: x.xml" in console.upload("materials/outputs", files | {"../x.xml": said})
+    found = take_catalogue(console.study.settings, console.study.folder)
+    assert found.systems["Your own"] == ["blue", "red"]
+    console.post("materials/outputs/remove", name="uploads/outputs/all", follow=False)
+    assert (uploaded(console), console.study.settings.outputs) == ([], [])
+
+
+def test_the_upload_shows_how_an_older_encoding_was_read(console):
+    content = rows("gpt", ["s1"], "красный стул").decode().encode("cp1251")
+    said = console.upload("materials/outputs", {"gpt.csv": content})
+    assert 'gpt.csv was read as Windows-1251: "красный стул".' in said
+    assert "was read as" not in console.upload("materials/outputs", {"b.csv": rows("b", "a", "é")})
+
+
+def test_one_picture_can_be_removed_and_removing_all_asks_first(new_page, tmp_path):
+    page, pictures = new_page(), tmp_path / "kitchen/uploads/materials/pictures"
+    page.set_default_timeout(90_000)
+    with ForkedServer(tmp_path / "kitchen") as server:
+        log = server.log.read_text(encoding="utf-8")
+        page.goto(re.search(r"Console: +(\S+)", log)[1])
+        page.fill("#password", re.search(r"Password: +(\S+)", log)[1])
+        with page.expect_navigation():
+            page.keyboard.press("Enter")
+        with page.expect_navigation():
+            page.set_input_files("#corpus-folder", TABLEWARE)
+        page.click("#pictures summary")
+        with page.expect_navigation():
+            page.get_by_label("Remove mug-blue-dots.svg").click()
+        assert len(list(pictures.iterdir())) == 17
+        assert not (pictures / "mug-blue-dots.svg").exists()
+
+        page.wait_for_selector("#holdings >> text=no picture 'mug-blue-dots'")
+        page.click("#pictures summary")
+        page.click("text=Remove all pictures")
+        page.wait_for_selector("dialog[open]")
+        assert pictures.exists()
+        with page.expect_navigation():
+            page.click("#confirmed")
+        assert not pictures.exists()
+
+
+def test_removing_what_is_gone_announces_nothing(console):
+    page = words_of(console.post("materials/materials/remove", name="pictures/a.png"))
+    assert "Nothing was removed" in page
+    assert "Removed." not in page

@@ -1,0 +1,82 @@
+"""The outside systems of a study, and the researcher's own practice phrases that come with them."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from ...errors import InputError
+from ...generation.algorithms.base import System
+from ...generation.algorithms.registry import system_names
+from ...generation.outputs import ListedSystem, read_system_outputs
+from ...generation.scene import Corpus, Description, Item
+from ..settings import Settings
+from ..study import resolve
+
+PRACTICE = "practice"  # the name under which practice and catch phrases are listed
+MARK = "-outside"  # added to a name that a built-in system has
+
+
+class Outside(NamedTuple):
+    systems: list[ListedSystem]
+    practice: Mapping[str, Description]  # by item
+
+    def chosen(self, names: Sequence[str]) -> dict[str, ListedSystem]:
+        """The systems by folded name, provided that none of `names` could mean two systems."""
+        known = {system.name.casefold(): system for system in self.systems}
+        folded = {name.casefold() for name in names}
+        if problems := [
+            f"{namesake.source}: its system '{name}' has the name of a built-in one. Choose "
+            f"'{namesake.name}' to compare it, or give it another name in that file."
+            for name in names
+            if _is_built_in(name)
+            and (namesake := known.get(name.casefold() + MARK))
+            and namesake.name.casefold() not in folded
+        ]:
+            raise InputError(*problems)
+        if PRACTICE in folded:
+            raise InputError(
+                f"'{PRACTICE}' is the name for practice and catch phrases, and no system to "
+                "compare. Give that system another name."
+            )
+        return known
+
+
+def read_outside(settings: Settings, folder: Path, corpus: Corpus) -> Outside:
+    """A system may be spread over several files, if they agree wherever they overlap."""
+    found: dict[str, ListedSystem] = {}
+    for file in filter(None, (resolve(folder, name) for name in settings.outputs)):
+        for system in read_system_outputs(file, corpus):
+            if _is_built_in(system.name):
+                system.name += MARK
+            key = system.name.casefold()
+            found[key] = _joined(found[key], system) if key in found else system
+    practice = found.pop(PRACTICE, None)
+    return Outside(list(found.values()), practice.descriptions if practice else {})
+
+
+def require_same_items(systems: Iterable[System], items: Sequence[Item]) -> None:
+    """Dropping the items on which a system failed would flatter that system."""
+    listed = [system for system in systems if isinstance(system, ListedSystem)]
+    covered = [item for item in items if any(system.can_describe(item) for system in listed)]
+    if problems := [
+        f"{system.source}: {system.name} has nothing for the item {item.id}, which another "
+        "outside system describes. Add it, or leave the item out for every system."
+        for system in listed
+        for item in covered
+        if not system.can_describe(item)
+    ]:
+        raise InputError(*problems)
+
+
+def _is_built_in(name: str) -> bool:
+    return name.casefold().partition("@")[0] in map(str.casefold, system_names())
+
+
+def _joined(first: ListedSystem, second: ListedSystem) -> ListedSystem:
+    for item, description in second.descriptions.items():
+        if first.descriptions.get(item, description) != description:
+            raise InputError(
+                f"{second.source}: {first.name} says something else about the item {item} in "
+                f"{first.source.name}. Remove the older file, or give one system another name."
+            )
+    return ListedSystem(first.name, {**first.descriptions, **second.descriptions}, first.source)
