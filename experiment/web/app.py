@@ -93,8 +93,9 @@ def _refusal_page(error: HTTPException) -> ResponseReturnValue:
     if request.blueprint == "collect":
         return {"error": error.name}, error.code or 400
     code = error.code or 400
-    passing = code in (408, 429) or code >= 500
-    return notice("busy", code, retry={}) if passing else notice("not_found", code)
+    return (
+        notice("busy", code, retry={}) if code == 429 or code >= 500 else notice("not_found", code)
+    )
 
 
 def _storage_page(error: StorageError) -> ResponseReturnValue:

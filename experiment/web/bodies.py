@@ -1,66 +1,66 @@
-"""A time-out on request bodies, which granian lacks: one that stalls keeps its thread for good."""
+"""Cutting off request bodies that stall. granian has no time-out on them, so each would keep a
+thread and a connection for good."""
 
+import socket
 import threading
-from collections.abc import Iterable
-from concurrent.futures import Future
-from typing import IO, Any
+import time
+from collections.abc import Collection, Iterable
+from contextlib import suppress
+from typing import IO
 from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 
-from werkzeug.exceptions import RequestTimeout
-
 STALL_S = 5  # for one read, which is of 64 kB at most
+LOOK_EVERY_S = 1
+MOST_FILES = 10_240  # that the server keeps open: as many as macOS allows a process
+INTERNET = (socket.AF_INET, socket.AF_INET6)
 
 
-class BodyTimeout:
-    """Middleware. Timing a read costs a thread, so it begins only once `patience` are waiting.
+class StallWatch:
+    """Middleware. Once `patience` bodies have stalled, it hangs up on their senders.
 
-    Those few may take as long as they like, and they leave room for everybody else.
+    granian names a request's sender but not its connection, so all of that sender's go. Browsers
+    send again what was under way, and a few stalled bodies, which harm nobody, are left alone.
     """
 
-    def __init__(self, app: WSGIApplication, patience: int) -> None:
-        self._app = app
-        self._places = [None] * patience  # taking and returning one is atomic, and needs no lock
+    def __init__(self, app: WSGIApplication, port: int, patience: int) -> None:
+        self._app, self._port, self._patience = app, port, patience
+        self._reading: dict[_Body, float] = {}  # since when
+        threading.Thread(target=self._watch, daemon=True).start()
 
     def __call__(self, environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
-        body = environ["wsgi.input"] = _Body(environ["wsgi.input"], self._places)
+        environ["wsgi.input"] = _Body(environ["wsgi.input"], environ["REMOTE_ADDR"], self._reading)
+        return self._app(environ, start_response)
 
-        def start(status: str, headers: list[tuple[str, str]], *error: Any) -> Any:
-            if body.stalled:  # closing the connection ends the thread that still waits for it
-                headers = [*headers, ("Connection", "close")]
-            return start_response(status, headers, *error)
-
-        return self._app(environ, start)
+    def _watch(self) -> None:
+        while True:
+            time.sleep(LOOK_EVERY_S)
+            overdue = time.monotonic() - STALL_S
+            stalled = [body for body, since in self._reading.copy().items() if since < overdue]
+            if len(stalled) >= self._patience:
+                _hang_up({body.sender for body in stalled}, self._port)
 
 
 class _Body:
-    def __init__(self, stream: IO[bytes], places: list[None]) -> None:
-        self._stream, self._places = stream, places
-        self.stalled = False
+    def __init__(self, stream: IO[bytes], sender: str, reading: dict["_Body", float]) -> None:
+        self._stream, self.sender, self._reading = stream, sender, reading
 
-    def read(self, size: int = -1) -> bytes:
-        if self.stalled:
-            raise RequestTimeout
+    def read(self, *size: int) -> bytes:
+        self._reading[self] = time.monotonic()
         try:
-            self._places.pop()
-        except IndexError:
-            return self._read_in_time(size)
-        try:
-            return self._read(size)
+            return self._stream.read(*size)
         finally:
-            self._places.append(None)
+            del self._reading[self]
 
-    def _read(self, size: int) -> bytes:
-        return self._stream.read() if size < 0 else self._stream.read(size)
 
-    def _read_in_time(self, size: int) -> bytes:
-        data: Future[bytes] = Future()
-
-        def read() -> None:
-            data.set_result(self._read(size))
-
-        threading.Thread(target=read, daemon=True).start()
-        try:
-            return data.result(STALL_S)
-        except TimeoutError:
-            self.stalled = True
-            raise RequestTimeout from None
+def _hang_up(senders: Collection[str], port: int) -> None:
+    for descriptor in range(MOST_FILES):
+        with suppress(OSError):  # most are not connections
+            # Borrowed, never closed: that is for its owner to do, once it finds the end.
+            connection = socket.socket(fileno=descriptor)
+            try:
+                # The port tells a visitor from PostgreSQL, which may have the same address.
+                is_visitor = connection.family in INTERNET and connection.getsockname()[1] == port
+                if is_visitor and connection.getpeername()[0] in senders:
+                    connection.shutdown(socket.SHUT_RDWR)
+            finally:
+                connection.detach()

@@ -27,7 +27,7 @@ from ..storage.database import StorageError
 from ..storage.designs import read_status
 from ..study import DEMO_MARKER, Study, StudyLike, open_study
 from .app import create_app
-from .bodies import BodyTimeout
+from .bodies import MOST_FILES, StallWatch
 
 # Threads start on demand, and let waiting responses share one flush to disk. The limit is high
 # because a request keeps its thread while its body arrives.
@@ -35,7 +35,6 @@ from .bodies import BodyTimeout
 THREADS = 2048
 MOST_CONNECTIONS = 8192  # a browser holds up to six
 OTHER_FILES = 96  # the database's connections, the console's jobs and Python's own
-MOST_FILES = 10_240  # as many as macOS allows a process
 
 
 def serve(
@@ -73,7 +72,7 @@ def serve(
     )
     _stop_with_terminal(server)
     patience = min(connections, THREADS) // 4
-    load = partial(_worker_app, study.folder.resolve(), patience)
+    load = partial(_worker_app, study.folder.resolve(), port, patience)
     server.serve(target_loader=load, wrap_loader=False)
     # The worker ends without closing the database. Closing it here folds SQLite's log into
     # study.db, so that someone who now copies only that file has every response.
@@ -105,7 +104,7 @@ def _greeting(study: Study, address: str) -> Iterator[str]:
     yield "Press Ctrl-C to stop."
 
 
-def _worker_app(folder: Path, patience: int) -> WSGIApplication:
+def _worker_app(folder: Path, port: int, patience: int) -> WSGIApplication:
     """The application, in a worker that ends with its parent. granian's would keep the port."""
     if parent := multiprocessing.parent_process():
 
@@ -116,7 +115,7 @@ def _worker_app(folder: Path, patience: int) -> WSGIApplication:
         threading.Thread(target=follow, daemon=True).start()
     app = create_app(folder)
     gc.freeze()  # looking through the libraries and the design again would stall every request
-    return BodyTimeout(app, patience)
+    return StallWatch(app, port, patience)
 
 
 def _stop_with_terminal(server: Granian) -> None:

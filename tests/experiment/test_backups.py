@@ -219,6 +219,20 @@ def test_checkpoints_and_rewrites_by_others_are_no_overwriting(new_study):
     assert finish(study, newcomer(study)).finished
 
 
+def test_a_checkpoint_that_was_cut_short_is_no_damage(new_study, tmp_path):
+    study = new_study()
+    with study.db.writing() as connection:  # the file will have to grow
+        connection.execute(schema.picture.insert(), {"name": "", "data": bytes(500_000)})
+    finish(study, newcomer(study))
+    crashed = shutil.copytree(study.folder, tmp_path / "crashed")
+    study.close()
+    with (crashed / "study.db").open("r+b") as file:
+        file.write((study.folder / "study.db").read_bytes()[:4096])
+    with Study(crashed) as again:
+        finish(again, newcomer(again))
+        assert lengths(again) == [7, 7]
+
+
 def test_only_a_whole_backup_of_this_study_is_restored(new_study, tmp_path):
     study = new_study()
     early = backup(study)
