@@ -29,8 +29,8 @@ class Control(NamedTuple):
 
 
 def settings_in_force() -> Settings:
-    """The study file, except that a launched design overrules later edits to what it froze."""
-    settings = study().settings
+    """The study file as far as it is followed. What a launch froze overrules later edits."""
+    settings = study().follow_file()
     if not status().launched:
         return settings
     design = read_design(study().db)
@@ -94,11 +94,16 @@ class SettingsForm:
         return not self.problems
 
     def save(self) -> None:
-        """Write the settings that differ from the study file's."""
+        """Write the settings that differ from those in force, or from the study file's."""
         old = study().settings.model_copy(update={"exclusions": study().exclusions}).model_dump()
         new = self.settings.model_dump()
-        changes = {name: _value(new, name) for name in self.typed}
-        if changes := {name: v for name, v in changes.items() if v != _value(old, name)}:
+        changes = {
+            name: value
+            for name in self.typed
+            if (value := _value(new, name)) != _value(old, name)
+            or _as_typed(value) != self._in_force[name]
+        }
+        if changes:
             edit_study(study(), changes)
 
     def __getitem__(self, name: str) -> Control:

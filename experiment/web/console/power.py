@@ -114,7 +114,7 @@ def adopt() -> ResponseReturnValue:
 
 @blueprint.get("/power.<any(svg, pdf, csv):suffix>")
 def figure(suffix: str) -> ResponseReturnValue:
-    return work.send("power", f"power.{suffix}")
+    return work.send(work.linked_job("power") or abort(404), f"power.{suffix}")
 
 
 @blueprint.post("/pilot")

@@ -51,15 +51,15 @@ def make(kind: str) -> ResponseReturnValue:
 
 @blueprint.get(f"/{KIND}/<path:name>")
 def fetch(kind: str, name: str) -> ResponseReturnValue:
-    """A link names the `job` that its page showed, and says if that was shown as `current`."""
-    job = find_job(study().folder, kind)
+    """A link says whether its page showed the file as `current`."""
+    job = work.linked_job(kind)
     made = job and work.look_at(job).result
-    if not job or not made or request.args.get("job", job.folder.name) != job.folder.name:
+    if not job or not made:
         return show("problem", title="This file is gone", problems=[GONE]), 404
     if "current" in request.args and made["stamp"] != study_stamp(study(), _pool_of(job)):
         flash("The data have changed since that file was made. Make it again.", "caution")
         return go("results.page", pool=_pool_of(job))
-    return work.send(kind, name)
+    return work.send(job, name)
 
 
 @blueprint.post("/simulate")

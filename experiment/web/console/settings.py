@@ -7,8 +7,8 @@ from flask.typing import ResponseReturnValue
 
 from ....errors import InputError
 from ...backstage.jobs import discard_downloads
-from ...lifecycle import make_codes
-from ...participation.recruitment import invitation
+from ...lifecycle import CODE_LENGTH
+from ...participation.recruitment import invitation, random_code
 from .forms import SettingsForm
 from .frame import go, number_in, plain, require_unlaunched, show, study
 from .labels import EXCLUSIONS, PROCEDURE, RECRUITMENT, Label
@@ -46,13 +46,23 @@ def page(section: str) -> ResponseReturnValue:
     if request.method == "POST":
         if shown.freezes:
             require_unlaunched()
-        if form.read() and _saved(form):
+        more = _with_new_codes() if section == "recruitment" else {}
+        if form.read(**more) and _saved(form):
             discard_downloads(study().folder)
-            if "make_codes" in request.form:
-                make_codes(study(), min(number_in("count", 1), MOST_CODES))
             return go("settings.page", "Saved.", section=section)
     body = show("settings", section=section, page=shown, form=form, link=invitation_link())
     return body, 422 if form.problems else 200
+
+
+def _with_new_codes() -> dict[str, list[str]]:
+    """They are saved with the rest, since a live study cannot turn to lab codes without any."""
+    if "make_codes" not in request.form:
+        return {}
+    codes = dict.fromkeys(request.form.get("recruitment.codes", "").split())
+    wanted = len(codes) + min(number_in("count", 1), MOST_CODES)
+    while len(codes) < wanted:
+        codes[random_code(CODE_LENGTH)] = None
+    return {"recruitment.codes": list(codes)}
 
 
 def _saved(form: SettingsForm) -> bool:

@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from flask import Response, abort, send_from_directory
+from flask import Response, request, send_from_directory
 
 from .... import __version__
 from ...backstage.catalogue import Catalogue
@@ -59,9 +59,14 @@ def review() -> Work:
     return work
 
 
-def send(task: str, name: str) -> Response:
+def linked_job(task: str) -> Job | None:
+    """A link names the `job` that its page showed, so that it never fetches another one's file."""
+    job = find_job(study().folder, task)
+    return job if job and request.args.get("job") in (None, job.folder.name) else None
+
+
+def send(job: Job, name: str) -> Response:
     """A file that a job made. A report or a figure may style itself, but runs nothing."""
-    job = find_job(study().folder, task) or abort(404)
     reply = send_from_directory(job.out, name, as_attachment=not name.endswith((".html", ".svg")))
     reply.headers["Cache-Control"] = "no-store"
     reply.headers["Content-Security-Policy"] = (

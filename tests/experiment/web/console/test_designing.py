@@ -73,7 +73,8 @@ def test_settings_are_saved(console):
     procedure = console.study.settings.procedure
     assert (procedure.timeout_ms, procedure.colour_check, procedure.bell) == (9000, True, False)
 
-    reply = console.post("recruitment", {"recruitment.codes": "A1\r\nB2"}, make_codes="", count=3)
+    fields = {"recruitment.kind": "codes", "recruitment.codes": "A1\r\nB2"}
+    reply = console.post("recruitment", fields, make_codes="", count=3)
     recruitment = console.study.settings.recruitment
     assert (recruitment.kind, len(recruitment.codes)) == ("codes", 5)
     assert all(code in reply.text for code in recruitment.codes)
@@ -126,6 +127,25 @@ def test_no_typing_breaks_the_study_file(console, data):
     fields = data.draw(st.dictionaries(st.sampled_from(names), typed, max_size=3))
     assert console.post(page, fields).status_code in (200, 422)
     assert console.study.settings.corpus == "builtin"
+
+
+def test_a_live_study_turns_to_lab_codes_in_one_step(console):
+    launch(console.study)
+    assert console.post("recruitment", {"recruitment.kind": "codes"}).status_code == 422
+    console.post("recruitment", {"recruitment.kind": "codes"}, make_codes="", count=3)
+    recruitment = console.study.last_good_settings.recruitment
+    assert (recruitment.kind, len(recruitment.codes)) == ("codes", 3)
+
+
+def test_recruitment_shows_what_is_in_force_when_the_file_was_cut_short(new_console):
+    console = new_console({"recruitment.completion_code": "PAID", "recruitment.abandon_minutes": 9})
+    launch(console.study)
+    text = console.study.file.read_text(encoding="utf-8")
+    console.study.file.write_text(text[: text.index("[recruitment]")], encoding="utf-8")
+    assert 'value="PAID"' in console.get("recruitment").text
+    console.post("recruitment", {"recruitment.abandon_minutes": "15"})  # which is the default
+    saved = console.study.last_good_settings.recruitment
+    assert (saved.completion_code, saved.abandon_minutes) == ("PAID", 15)
 
 
 def test_questions_come_and_go(console):
