@@ -23,10 +23,11 @@ TRIAL_COLUMNS = {
     "length": "The number of words in the phrase.",
     "synthetic_references": "1 if Dice and MASI were scored against a synthetic speaker.",
     "reading_ms": "Two-phase procedure: from the phrase's onset to the press for the pictures.",
-    "status": "The person's run: counted, extra (its list was full), incomplete or excluded.",
+    "status": "The run: counted, extra (list full), incomplete, implausible, excluded or returned.",
     "catch_accuracy": "The share of catch trials that this person got right.",
     "flags": "Reasons to distrust the trial, separated by spaces. Empty if there are none.",
-    "clock": "What gave the onset: paint (Element Timing) or frame (the frame callback).",
+    "clock": "What gave the onset: paint (Element Timing) or frame (the frame callback). page: the "
+    "press's own timestamp was off, so its time was read from the page's clock.",
     "timer_resolution_ms": "The smallest step of the browser's clock.",
     "refresh_hz": "The screen's refresh rate.",
     "viewport_width": "The window's width in CSS pixels.",
@@ -36,7 +37,7 @@ TRIAL_COLUMNS = {
     "click_y": "Where the press was, from 0 (the stage's top) to 1 (its bottom).",
     "path": "The pointer's path: ms:x:y points separated by spaces, scaled like the press.",
     "success": "1 for a right answer in time, 0 for a wrong answer or a time-out.",
-    "would_be": "An excluded run's status, had nobody been excluded: counted, extra or incomplete.",
+    "would_be": "For a run that was excluded or counted by hand: its status without that.",
 }
 REQUIRED = ("participant", "item", "system", "rt_ms")
 GROUPINGS = ("participant", "item", "system", "scene", "domain")
@@ -45,7 +46,7 @@ TIMES = ("rt_ms", "reading_ms")
 RUN_COLUMNS = {
     "participant": TRIAL_COLUMNS["participant"],
     "list": "The Latin-square list, from 1. Empty for someone who never got one.",
-    "status": "counted, extra, incomplete, excluded, screened-out or withdrawn (data deleted).",
+    "status": "As in the trial table, or else screened-out or withdrawn (data deleted).",
     "trials": "How many main trials are stored.",
     "simulated": TRIAL_COLUMNS["simulated"],
 }

@@ -11,7 +11,9 @@ from .tidy import tidy_trials
 UNCOUNTED = {
     "incomplete": "Did not finish",
     "extra": "Finished a list that was already full",
+    "implausible": "Implausible by the frozen rules",
     "excluded": "Excluded by the experimenter",
+    "returned": "Returned their submission",
 }
 NEEDS = {  # the column without which a rule can do nothing
     "min_accuracy": "correct",
@@ -46,12 +48,17 @@ def screen(tidy: pd.DataFrame, rules: ExclusionRules) -> Screened:
         for status, step in UNCOUNTED.items():
             if (tidy["status"] == status).any():
                 flow.drop(step, tidy["status"] == status)
+    # The experimenter has overruled the rules on people for these.
+    judged = tidy["would_be"] != "implausible" if "would_be" in tidy else True
     if rules.min_accuracy and "correct" in tidy:
         accuracy = tidy.groupby("participant", observed=True)["correct"].transform("mean")
-        flow.drop(f"Accuracy below {rules.min_accuracy * 100:g}%", accuracy < rules.min_accuracy)
+        floor = rules.min_accuracy
+        flow.drop(f"Accuracy below {floor * 100:g}%", (accuracy < floor) & judged)
     if rules.min_catch_accuracy and "catch_accuracy" in tidy:
         floor = rules.min_catch_accuracy
-        flow.drop(f"Catch trials below {floor * 100:g}% right", tidy["catch_accuracy"] < floor)
+        flow.drop(
+            f"Catch trials below {floor * 100:g}% right", (tidy["catch_accuracy"] < floor) & judged
+        )
     given = tidy.loc[flow.kept, ["participant", "system", "rt_ms"]].assign(flagged=False)
     if rules.drop_flagged and "flags" in tidy:
         flow.drop("Flagged", tidy["flags"].notna())

@@ -19,8 +19,8 @@ NUMBERS = (*TIMES, *SHARES, "position", "length")
 YES_OR_NO = ("correct", "unique", "minimal", "simulated", "synthetic_references")
 CHOICES = {
     "outcome": ("correct", "wrong", "timeout"),
-    "status": ("counted", "extra", "incomplete", "excluded"),
-    "would_be": ("counted", "extra", "incomplete"),
+    "status": ("counted", "extra", "incomplete", "implausible", "excluded", "returned"),
+    "would_be": ("counted", "extra", "incomplete", "implausible"),
 }
 ANALYSED = tuple(n for n in TRIAL_COLUMNS if n in (*LABELS, *NUMBERS, *YES_OR_NO, *CHOICES))
 YES = ("1", "true", "yes", "y", "correct", "waar", "ja")

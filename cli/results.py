@@ -22,6 +22,7 @@ WHOSE = click.option(
 @click.option("--archive", is_flag=True, help="A Psych-DS data set with stimuli and design.")
 @click.option("--participants", is_flag=True, help="A row a person, with the questionnaire.")
 @click.option("--payments", is_flag=True, help="The payment list, with recruiter ids.")
+@click.option("--approve", is_flag=True, help="The bare ids of everyone who finished.")
 @WHOSE
 def export(
     folder: Path,
@@ -29,13 +30,19 @@ def export(
     archive: bool,
     participants: bool,
     payments: bool,
+    approve: bool,
     simulated: bool | None,
 ) -> None:
     """Write the trial table, or a full archive."""
-    if archive + participants + payments > 1:
-        raise click.UsageError("Choose one of --archive, --participants and --payments.")
-    if payments and simulated:
+    if archive + participants + payments + approve > 1:
+        raise click.UsageError("Choose one of --archive, --participants, --payments and --approve.")
+    if (payments or approve) and simulated:
         raise click.UsageError("Simulated participants are not paid: leave out --simulated.")
+    if approve:
+        click.echo(
+            f"Wrote {out}, with {experiment.export_approvals(folder, out)} id(s) to approve."
+        )
+        return
     if payments:
         experiment.export_payments(folder, out)
         click.echo(f"Wrote {out}. It identifies people, so keep it apart from the data.")
@@ -85,4 +92,14 @@ def report(source: Path, out: Path, **options: Any) -> None:
     click.echo(f"Wrote {page}")
 
 
-COMMANDS = [export, report]
+@click.command()
+@FOLDER
+@click.argument("file", type=PATH)
+@click.option("--delete-returned", is_flag=True, help="Also delete returned people's data.")
+def reconcile(folder: Path, file: Path, delete_returned: bool) -> None:
+    """Follow Prolific's export: reopen places, and flag unknown ids."""
+    found = experiment.reconcile(folder, file, delete_returned=delete_returned)
+    click.echo("\n".join(found.sentences()))
+
+
+COMMANDS = [export, report, reconcile]

@@ -26,6 +26,7 @@ PAYMENT_COLUMNS = (
     "started_utc",
     "minutes",
     "reason",
+    "recruiter_status",
 )
 
 
@@ -63,6 +64,7 @@ def export_payments(study: StudyLike, out: Path | str) -> None:
             datetime.fromtimestamp(run.started_at, UTC).strftime("%Y-%m-%d %H:%M:%S"),
             round((run.finished_at - run.started_at) / 60, 1) if run.finished_at else None,
             run.reason,
+            run.recruiter_status,
         )
         for run, recruiter_id in people(open_study(study).db)
         if run.started_at is not None

@@ -55,7 +55,7 @@ class Tables:
         stimuli = self._design.stimuli
         catches = [one["outcome"] == "correct" for one in responses if one["phase"] == "catch"]
         shared = _of_run(run) | {"catch_accuracy": sum(catches) / len(catches) if catches else None}
-        shared["would_be"] = self._would_be.get(run.id)
+        shared["would_be"] = "implausible" if run.overruled else self._would_be.get(run.id)
         main = [trial for trial, index in enumerate(run.plan) if stimuli[index].phase == "main"]
         positions = {trial: position for position, trial in enumerate(main, 1)}
         for response in responses:

@@ -14,7 +14,13 @@ from ..rules import ExclusionRules
 from .measures import ACCURACY
 from .verdicts import NoVerdict, Verdict
 
-FATES = {"incomplete": "did not finish", "extra": "finished a list that was already full"}
+FATES = {
+    "incomplete": "did not finish",
+    "extra": "finished a list that was already full",
+    "implausible": "failed the checks fixed before launch (of real input, duration, accuracy and "
+    "usable trials)",
+    "returned": "returned their submission",
+}
 CLOCKS = {"paint": "the browser's record of the paint", "frame": "the frame that drew them"}
 
 
@@ -94,6 +100,10 @@ def _uncounted(tidy: pd.DataFrame) -> Iterator[str]:
         yield f"We left out {listing(left)}."
     if "excluded" in people:
         yield f"The experimenter excluded {count(people['excluded'], 'participant')} by hand."
+    if "would_be" in tidy:
+        kept = tidy.loc[(tidy["would_be"] == "implausible") & (tidy["status"] == "counted")]
+        if number := kept["participant"].nunique():
+            yield f"The experimenter counted {count(number, 'participant')} who had been set aside."
 
 
 def _exclusions(

@@ -84,6 +84,7 @@ def _attrition(runs: pd.DataFrame, trials: pd.DataFrame) -> Block:
     fates |= {"by_rule": (runs["status"] == "counted") & ~analysed, "analysed": analysed}
     table = pd.DataFrame({"started": 1, **fates}).groupby(runs["list"], observed=True).sum()
     headings = {"started": "Started", **LEFT, "incomplete": "Unfinished", "extra": "Extra"}
+    headings |= {"implausible": "Implausible", "returned": "Returned"}
     headings |= {"excluded": "Excluded by hand", "by_rule": "By rule", "analysed": "Analysed"}
     low, high = table["analysed"].min(), table["analysed"].max()
     balance = f"{low}" if low == high else f"between {low} and {high}"

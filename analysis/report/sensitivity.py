@@ -76,10 +76,10 @@ def other_selections(
 
 
 def _reinstated(tidy: pd.DataFrame, study: StudyFacts | None) -> pd.DataFrame:
-    """People who were excluded by hand get the status that they would otherwise have."""
+    """People who were excluded by hand or as implausible get the status they would have had."""
     if "status" not in tidy:
         return tidy
-    status = tidy["status"].astype(object)
+    status = tidy["status"].astype(object).replace("implausible", "counted")
     # Where a table does not say, someone with fewer trials than the others did not finish.
     done = tidy.groupby("participant", observed=True)["status"].transform("size")
     needed = study.trials_per_participant if study else done[status == "counted"].min()
@@ -109,7 +109,7 @@ def sensitivity(
     }
     caption = (
         "The tests on other selections of trials. Without exclusions, no person or trial is left "
-        "out by a rule or by hand; runs that were unfinished or extra anyway stay out."
+        "out by a rule or by hand; runs that were unfinished, extra or returned stay out."
     )
     results = (
         f"{name.capitalize()}: {one.claim} {one.evidence}"

@@ -8,12 +8,12 @@ from urllib.parse import parse_qsl, urlencode, urlsplit
 
 from ..settings import Recruitment
 
-Ending = Literal["finished", "declined", "screened-out"]
+Ending = Literal["finished", "declined", "screened-out"]  # any other end counts as declining
 
 PROLIFIC_COMPLETION = "https://app.prolific.com/submissions/complete"
 DEFAULT_PARAMETERS = {"prolific": "PROLIFIC_PID", "sona": "id", "codes": "code"}
 PLACEHOLDERS = {"prolific": "{{%PROLIFIC_PID%}}", "sona": "%SURVEY_CODE%"}
-PLACEHOLDER_WORDS = re.compile(r"PROLIFIC_?PID|STUDY_ID|SESSION_ID", re.IGNORECASE)
+PROLIFIC_ID = re.compile("[0-9a-f]{24}")
 CODE_LETTERS = "ABCDEFGHJKMNPQRSTUVWXYZ23456789"  # none that are easily mistaken for another
 
 
@@ -50,13 +50,19 @@ def valid_id(recruitment: Recruitment, typed: str) -> str | None:
     typed = typed.strip()
     if recruitment.kind == "open" or not typed:
         return None
+    if is_test_id(recruitment, typed):
+        return typed
     if recruitment.kind == "codes":
         return next((code for code in recruitment.codes if code.upper() == typed.upper()), None)
     if recruitment.kind == "sona":
         # A survey code is a number. Anything else would take part and then get no credit.
         return typed if re.fullmatch(r"[0-9]{1,12}", typed) else None
-    usable = re.fullmatch(r"[A-Za-z0-9_-]{1,64}", typed) and not PLACEHOLDER_WORDS.search(typed)
-    return typed.lower() if usable else None
+    return typed.lower() if PROLIFIC_ID.fullmatch(typed.lower()) else None
+
+
+def is_test_id(recruitment: Recruitment, typed: str) -> bool:
+    own = {name.casefold() for name in recruitment.test_ids if name}
+    return recruitment.kind != "open" and typed.strip().casefold() in own
 
 
 def receipt(recruitment: Recruitment, ending: Ending, recruiter_id: str | None = None) -> Receipt:

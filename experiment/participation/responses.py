@@ -6,7 +6,7 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from ..design.frozen import Design
 
-Flag = Literal["hidden", "blurred", "resized", "altered", "seen"]
+Flag = Literal["hidden", "blurred", "resized", "altered", "seen", "moved", "scripted"]
 Outcome = Literal["correct", "wrong", "timeout"]
 PATH_POINT = r"[0-9]+(:[01](\.[0-9]+)?){2}"  # ms since onset:x:y
 
@@ -22,8 +22,8 @@ class Response(BaseModel):
     choice: int | None = Field(ge=0)  # an index of the layout's cells; None after a time-out
     rt_ms: float | None = Field(gt=0)
     reading_ms: float | None = Field(default=None, gt=0)
-    flags: tuple[Flag, ...] = Field(default=(), max_length=5)
-    clock: Literal["paint", "frame"] | None = None
+    flags: tuple[Flag, ...] = Field(default=(), max_length=7)
+    clock: Literal["paint", "frame", "page"] | None = None
     timer_resolution_ms: float | None = Field(default=None, ge=0, le=1000)
     refresh_hz: float | None = Field(default=None, ge=0, le=10_000)
     viewport_width: int | None = Field(default=None, ge=0, le=100_000)

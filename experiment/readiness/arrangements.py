@@ -3,9 +3,11 @@
 import re
 from collections.abc import Iterator, Mapping
 
+from ..design.frozen import Design
 from ..settings import Recruitment
 from .concerns import Concern, Level, grouped
 
+LEAST_POUNDS, LEAST_DOLLARS = 6, 8  # an hour, on Prolific
 PLACEHOLDER = re.compile(r"(?<![\]\\])\[[^\[\]]{2,200}\](?![(\[:])")  # but no Markdown link
 
 
@@ -33,6 +35,27 @@ def check_codes(recruitment: Recruitment, needed: int = 1) -> Iterator[Concern]:
         yield Concern("warning", "codes", summary)
 
 
+def check_recruiter(recruitment: Recruitment, design: Design) -> Iterator[Concern]:
+    """Prolific's own rules."""
+    if recruitment.kind != "prolific":
+        return
+    if recruitment.pay_per_hour < LEAST_DOLLARS:
+        verdict = (
+            "is too little" if recruitment.pay_per_hour < LEAST_POUNDS else "does only in pounds"
+        )
+        summary = (
+            f"Prolific requires at least £{LEAST_POUNDS} or ${LEAST_DOLLARS} an hour, so "
+            f"{recruitment.pay_per_hour:g} {verdict}. Raise recruitment.pay_per_hour."
+        )
+        yield Concern("warning", "underpaid", summary)
+    if design.exclusions.min_accuracy or design.exclusions.min_catch_accuracy:
+        summary = (
+            "On Prolific, low accuracy and missed catch trials justify leaving data out, but not "
+            "refusing payment. Allow for paying both those people and their replacements."
+        )
+        yield Concern("warning", "screening", summary)
+
+
 def check_pay(recruitment: Recruitment, screens: bool) -> Iterator[Concern]:
     """`screens` says whether there is a colour check, which some people fail."""
     kind = recruitment.kind
@@ -48,7 +71,9 @@ def check_pay(recruitment: Recruitment, screens: bool) -> Iterator[Concern]:
             "error",
             "unpaid",
             "People who fail the colour check get no code for Prolific, and so no pay. "
-            "Set recruitment.screened_out_code.",
+            "Set recruitment.screened_out_code. Prolific pays for it only if you give it the "
+            "action FIXED_SCREEN_OUT_PAYMENT. If your workspace lacks that, choose "
+            "REQUEST_RETURN.",
         )
     if kind == "prolific" and recruitment.completion_code in (
         recruitment.no_consent_code,

@@ -10,6 +10,7 @@ import sqlalchemy as sa
 from . import schema
 from .database import Database
 from .designs import Pool
+from .enrolment import UNKNOWN
 from .runs import RUNS, UNDER_WAY, Run
 
 RUNS_PER_PAGE = 25
@@ -97,5 +98,6 @@ def _summarise(run: Run, state: str, sent: list[sa.Row[Any]]) -> RunSummary:
     flags = Counter(flag for one in main for flag in one.flags.split())
     flags["timed out"] = len(main) - len(right)
     flags["missed catch"] = sum(one.phase == "catch" and one.outcome != "correct" for one in sent)
+    flags["unknown to Prolific"] = int(run.recruiter_status == UNKNOWN)
     accuracy = sum(right) / len(right) if right else None
     return RunSummary(run, state, accuracy, median(times) if times else None, +flags, sent)

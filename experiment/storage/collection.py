@@ -8,6 +8,8 @@ from typing import Any, NamedTuple
 
 import sqlalchemy as sa
 
+from ..design.frozen import Design
+from ..participation.plausibility import doubts
 from ..participation.responses import RefusedError, Response, judge
 from . import schema
 from .database import Database
@@ -26,10 +28,14 @@ _PROGRESS = sa.select(
     sa.cast(runs.plan, sa.Text).label("plan"),
     runs.status,
     runs.stored,
-    runs.finished_at,
+    runs.started_at,
+    runs.reason,
 ).where(runs.token.in_(sa.bindparam("tokens", expanding=True)))
 _ADVANCE = schema.run.update().where(runs.id == sa.bindparam("run"))
 _INSERT = schema.response.insert()
+_EARLIER = sa.select(
+    *schema.response.c["trial", "phase", "outcome", "rt_ms", "reading_ms", "flags", "pointer"]
+).where(schema.response.c.run_id == sa.bindparam("run"))
 
 
 class UnknownRunError(RefusedError):
@@ -87,25 +93,38 @@ class _Batch:
         stored = self.progress[token]["stored"] if token in self.progress else run.stored
         if stored[trial] == "1":
             return Stored()
-        stored = f"{stored[:trial]}1{stored[trial + 1 :]}"
-        status, now, finished = run.status, time.time(), "0" not in stored
-        if status in UNDER_WAY:
-            status = complete(self.connection, run.pool, run.list_number) if finished else "running"
-        self.progress[token] = {
-            "run": run.id,
-            "stored": stored,
-            "status": status,
-            "heard_at": now,
-            "finished_at": now if finished else None,
-        }
         phase = design.stimuli[stimulus].phase
         flags = " ".join(sorted(set(response.flags)))
         self.rows.append(
             vars(response) | {"run_id": run.id, "phase": phase, "outcome": outcome, "flags": flags}
         )
+        stored = f"{stored[:trial]}1{stored[trial + 1 :]}"
+        status, reason, now, finished = run.status, run.reason, time.time(), "0" not in stored
+        if status in UNDER_WAY:
+            status, reason = self._verdict(run, design, now) if finished else ("running", None)
+        self.progress[token] = {
+            "run": run.id,
+            "stored": stored,
+            "status": status,
+            "reason": reason,
+            "heard_at": now,
+            "finished_at": now if finished else None,
+        }
         return Stored(
             outcome if phase == "practice" and design.procedure.practice_feedback else None
         )
+
+    def _verdict(self, run: Any, design: Design, now: float) -> tuple[str, str | None]:
+        """The status of a run that has just finished, and the reason if it does not count."""
+        if design.plausible_only and run.pool == "human":
+            responses = [
+                *self.connection.execute(_EARLIER, {"run": run.id}).mappings(),
+                *(row for row in self.rows if row["run_id"] == run.id),
+            ]
+            found = doubts(design, self.plans[run.token], responses, now - run.started_at)
+            if reason := "; ".join(found):
+                return "implausible", reason[0].upper() + reason[1:]
+        return complete(self.connection, run.pool, run.list_number), None
 
     def write(self) -> None:
         if self.rows:

@@ -1,7 +1,9 @@
 """Places on lists: taking one, completing it, and giving it back. All under the write lock."""
 
+import hashlib
 import secrets
 import time
+from collections.abc import Iterable
 from typing import Any
 
 import sqlalchemy as sa
@@ -15,17 +17,22 @@ from .runs import RUNS, UNDER_WAY, Run, RunStatus, hash_key, label, recruited_as
 
 ANSWERING_S = 120  # someone whose last response is this recent is taken to be still there
 MOST_IDLE_RUNS = 20_000  # runs with no response; past this a flood's oldest are dropped
+TURNED_DOWN = ("screened-out", "excluded", "implausible")
+BAR_ROUNDS = 200_000  # ids can be short, so trying them all against a hash has to be slow
+UNKNOWN = "unknown"  # to the recruiter
 runs, tally = schema.run.c, schema.tally.c
 
 
 class NoPlaceError(Exception):
-    """The study takes nobody now. The argument is its state, or "full"."""
+    """The study takes nobody now. The argument is its state, "full" or "barred"."""
 
 
 def enrol(
     db: Database, key: str, *, recruiter_id: str | None = None, abandon_minutes: float = 15
 ) -> Run:
     """Give someone who has consented a list. The same recruiter id, or key, gets the same run."""
+    if recruiter_id and _is_barred(db, recruiter_id):
+        raise NoPlaceError("barred")
     with db.writing() as connection:
         same_key = run_in(connection, runs.key_hash == hash_key(key))
         if known := run_in(connection, recruited_as(recruiter_id)) if recruiter_id else same_key:
@@ -84,34 +91,78 @@ def complete(connection: sa.Connection, pool: Pool, list_number: int) -> RunStat
     return "counted" if taken.rowcount else "extra"
 
 
-def exclude(db: Database, run: Run, reason: str) -> None:
-    """Stop counting a run and reopen its list. Its rows and its payment record stay."""
+def exclude(db: Database, run: Run, reason: str) -> RunStatus:
+    """Stop counting a run and reopen its list. Its rows and its payment record stay.
+
+    Returns its status until now.
+    """
     # An excluded run may go on to the end, which one that was screened out must not.
     status = sa.case((runs.status == "screened-out", runs.status), else_="excluded")
     with db.writing() as connection:
-        _vacate(connection, run, {"status": status, "reason": reason})
+        return _vacate(connection, run, {"status": status, "reason": reason})
+
+
+def overrule(db: Database, run: Run) -> RunStatus | None:
+    """Let a finished run that was set aside count, or be an extra if its list is full by now.
+
+    Returns which, or None if it is no such run. Its reason stays.
+    """
+    aside = runs.status.in_(("implausible", "excluded", "returned")) & runs.finished_at.is_not(None)
+    with db.writing() as connection:
+        if not run_in(connection, (runs.id == run.id) & aside):
+            return None
+        status = complete(connection, run.pool, run.list_number)
+        connection.execute(schema.run.update().where(runs.id == run.id).values(status=status))
+        return status
 
 
 def withdraw(db: Database, run: Run) -> None:
-    """Delete someone's data and reopen their list. What stays is that somebody on it withdrew."""
+    """Delete someone's data and reopen their list. What stays is that somebody on it withdrew.
+
+    If they had been turned down, so does a hash of their id, which therefore cannot start afresh.
+    """
     personal = ("key_hash", "answers", "reason", "consent_version", "started_at", "finished_at")
+    personal += ("spare_key_hash", "devices", "recruiter_status")
     blank = dict.fromkeys(personal) | {"plan": [], "stored": "", "heard_at": 0}
+    turned_down = sa.select(schema.recruit.c.recruiter_id).join(schema.run)
+    turned_down = turned_down.where(runs.id == run.id, runs.status.in_(TURNED_DOWN))
     with db.writing() as connection:
+        if recruiter_id := connection.scalar(turned_down):
+            id_hash = _id_hash(recruiter_id, status_in(connection).secret)
+            connection.execute(schema.barred.delete().where(schema.barred.c.id_hash == id_hash))
+            connection.execute(schema.barred.insert(), {"id_hash": id_hash})
         for table in (schema.response, schema.recruit):
             connection.execute(table.delete().where(table.c.run_id == run.id))
         _vacate(connection, run, blank | {"status": "withdrawn", "colours_due": False})
         db.scrub_after_commit(connection)
 
 
-def release_list(db: Database, list_number: int) -> None:
-    """Treat a list's unfinished runs as abandoned now. They may still come back and finish."""
+def release_list(db: Database, list_number: int, abandon_minutes: float = 15) -> int:
+    """Treat a list's unfinished runs as abandoned now. They may still come back and finish.
+
+    Returns how many were holding a place.
+    """
     with db.writing() as connection:
-        connection.execute(
+        return connection.execute(
             schema.run.update()
             .where(runs.pool == "human", runs.status.in_(UNDER_WAY))
             .where(runs.list_number == list_number)
+            .where(runs.heard_at > time.time() - 60 * abandon_minutes)
             .values(heard_at=0)
-        )
+        ).rowcount
+
+
+def follow_recruiter(db: Database, statuses: Iterable[tuple[Run, str]]) -> None:
+    """Record each run's status at the recruiter, and reopen the places that were given up there."""
+    with db.writing() as connection:
+        for run, status in statuses:
+            own = schema.run.update().where(runs.id == run.id, runs.status != "withdrawn")
+            connection.execute(own.values(recruiter_status=status))
+            if status == "timed out":  # which someone who finished all the same can be too
+                connection.execute(own.where(runs.status.in_(UNDER_WAY)).values(heard_at=0))
+            # Only news is acted on, so that reading an export again undoes no overruling.
+            elif status == "returned" != run.recruiter_status and run.status not in TURNED_DOWN:
+                _vacate(connection, run, {"status": status, "reason": "Returned at the recruiter"})
 
 
 def add_repeats(db: Database, more: int) -> int:
@@ -179,10 +230,11 @@ def _drop_flood(connection: sa.Connection, enrolled: int) -> None:
         connection.execute(schema.run.delete().where(runs.id.in_(oldest)))
 
 
-def _vacate(connection: sa.Connection, run: Run, changes: dict[str, Any]) -> None:
-    before = connection.scalar(sa.select(runs.status).where(runs.id == run.id))
+def _vacate(connection: sa.Connection, run: Run, changes: dict[str, Any]) -> RunStatus:
+    """Returns the run's status before the changes."""
+    before = connection.scalar(sa.select(runs.status).where(runs.id == run.id)) or "withdrawn"
     if before == "withdrawn":
-        return
+        return before
     connection.execute(schema.run.update().where(runs.id == run.id).values(changes))
     if before == "counted":
         connection.execute(
@@ -191,6 +243,19 @@ def _vacate(connection: sa.Connection, run: Run, changes: dict[str, Any]) -> Non
             .values(counted=tally.counted - 1)
         )
         _count_extras(connection, run.pool)
+    return before
+
+
+def _is_barred(db: Database, recruiter_id: str) -> bool:
+    with db.reading() as connection:
+        barred = set(connection.scalars(sa.select(schema.barred.c.id_hash)))
+        secret = status_in(connection).secret if barred else ""
+    return bool(barred) and _id_hash(recruiter_id, secret) in barred
+
+
+def _id_hash(recruiter_id: str, secret: str) -> str:
+    spelling = recruiter_id.casefold().encode()
+    return hashlib.pbkdf2_hmac("sha256", spelling, secret.encode(), BAR_ROUNDS).hex()
 
 
 def _count_extras(connection: sa.Connection, pool: Pool) -> None:

@@ -52,6 +52,7 @@ def standings_without_exclusions(db: Database, pool: Pool) -> dict[int, str]:
         other.pool == pool,
         other.list_number == runs.list_number,
         other.finished_at < runs.finished_at,
+        other.status.not_in(("implausible", "returned")),
     )
     full = earlier.scalar_subquery() >= sa.select(schema.study.c.repeats).scalar_subquery()
     standing = sa.case((runs.finished_at.is_(None), "incomplete"), (full, "extra"), else_="counted")

@@ -11,8 +11,19 @@ from . import schema
 from .database import Database
 from .designs import Pool
 
-# `new` has consented and sent nothing yet. An `extra` finished when its list was already full.
-RunStatus = Literal["new", "running", "counted", "extra", "excluded", "screened-out", "withdrawn"]
+# `new` has consented and sent nothing yet. An `extra` finished when its list was already full. An
+# `implausible` one failed the frozen rules, and a `returned` one was given up at the recruiter.
+RunStatus = Literal[
+    "new",
+    "running",
+    "counted",
+    "extra",
+    "implausible",
+    "excluded",
+    "returned",
+    "screened-out",
+    "withdrawn",
+]
 UNDER_WAY = ("new", "running")
 LABELS: dict[Pool, str] = {"human": "P", "simulated": "SIM", "preview": "PREVIEW"}
 
@@ -35,6 +46,8 @@ class Run(NamedTuple):
     started_at: float | None
     heard_at: float
     finished_at: float | None
+    spare_key_hash: str | None  # of the code for someone who continued in another browser
+    recruiter_status: str | None  # from the recruiter's export
 
     @property
     def participant(self) -> str:
@@ -44,6 +57,15 @@ class Run(NamedTuple):
     def standing(self) -> str:
         """The status as exported tables give it."""
         return "incomplete" if self.status in UNDER_WAY else self.status
+
+    @property
+    def overruled(self) -> bool:
+        """Whether it stands by the experimenter's decision, despite a `reason` against it."""
+        return self.status in ("counted", "extra") and self.reason is not None
+
+    @property
+    def has_ended(self) -> bool:
+        return self.finished or self.status in ("screened-out", "withdrawn")
 
     @property
     def finished(self) -> bool:
@@ -67,11 +89,9 @@ def run_in(connection: sa.Connection, where: sa.ColumnElement[bool]) -> Run | No
     return Run(*row) if row else None
 
 
-def recruited_as(recruiter_id: str) -> sa.ColumnElement[bool]:
+def recruited_as(*spellings: str) -> sa.ColumnElement[bool]:
     recruit = schema.recruit.c
-    return schema.run.c.id.in_(
-        sa.select(recruit.run_id).where(recruit.recruiter_id == recruiter_id)
-    )
+    return schema.run.c.id.in_(sa.select(recruit.run_id).where(recruit.recruiter_id.in_(spellings)))
 
 
 def _find(db: Database, where: sa.ColumnElement[bool]) -> Run | None:
@@ -84,11 +104,20 @@ def by_token(db: Database, token: str) -> Run | None:
 
 
 def by_key(db: Database, key: str) -> Run | None:
-    return _find(db, schema.run.c.key_hash == hash_key(key))
+    columns, hashed = schema.run.c, hash_key(key)
+    return _find(db, (columns.key_hash == hashed) | (columns.spare_key_hash == hashed))
 
 
 def by_recruiter_id(db: Database, recruiter_id: str) -> Run | None:
     return _find(db, recruited_as(recruiter_id))
+
+
+def by_typed_id(db: Database, typed: str) -> Run | None:
+    """As `by_recruiter_id`, for an id in any of the usual letter cases."""
+    typed = typed.strip()
+    if not re.fullmatch(r"[A-Za-z0-9_-]{1,64}", typed):
+        return None
+    return _find(db, recruited_as(typed, typed.lower(), typed.upper()))
 
 
 def by_number(db: Database, number: int, pool: Pool = "human") -> Run | None:
@@ -99,6 +128,12 @@ def recruiter_id_of(db: Database, run: Run) -> str | None:
     query = sa.select(schema.recruit.c.recruiter_id).where(schema.recruit.c.run_id == run.id)
     with db.reading() as connection:
         return connection.scalar(query)
+
+
+def record_spare_key(db: Database, run: Run, key: str) -> None:
+    alive = (schema.run.c.id == run.id) & (schema.run.c.status != "withdrawn")
+    with db.writing() as connection:
+        connection.execute(schema.run.update().where(alive).values(spare_key_hash=hash_key(key)))
 
 
 def record_colour_check(db: Database, run: Run, passed: bool) -> None:

@@ -1,10 +1,12 @@
 """Rendering the participant's pages in the study's language."""
 
+import re
 from contextlib import suppress
 from functools import lru_cache
 from typing import Any
+from urllib.parse import urlsplit
 
-from flask import render_template
+from flask import render_template, request, url_for
 from markdown_it import MarkdownIt
 from markupsafe import Markup
 
@@ -14,6 +16,7 @@ from ..storage.designs import read_design
 from ..translation import builtin_messages, fill
 from .site import site
 
+LOOPBACK = re.compile(r"localhost|127(\.\d+){3}|::1?|0\.0\.0\.0")
 RECRUITERS = {"prolific": "Prolific", "sona": "SONA"}
 
 
@@ -37,7 +40,14 @@ def page(template: str, **context: Any) -> str:
     def say(name: str, /, **values: object) -> str:
         return fill(messages[name], **values)
 
-    return render_template(f"participant/{template}.html", language=language, say=say, **context)
+    context |= {"language": language, "say": say, "withdrawal_address": _withdrawal_address}
+    return render_template(f"participant/{template}.html", **context)
+
+
+def _withdrawal_address() -> str:
+    """Behind a proxy we may know only our own side's name. The page then adds the browser's."""
+    own = LOOPBACK.fullmatch(urlsplit(request.host_url).hostname or "")
+    return url_for("consent.withdrawal_form", _external=not own)
 
 
 def notice(name: str, status: int = 200, **context: Any) -> tuple[str, int]:

@@ -3,15 +3,18 @@
 import mimetypes
 from typing import Any
 
-from flask import Blueprint, abort, redirect, request, url_for
+from flask import Blueprint, abort, jsonify, redirect, request, url_for
 from flask.typing import ResponseReturnValue
+from pydantic import ValidationError
 
 from ..design.frozen import Design
 from ..participation import colours
+from ..participation.screen import screen_needs
 from ..storage import runs
 from ..storage.designs import read_design, read_picture
+from ..storage.devices import Presence, record_presence
 from ..storage.runs import Run
-from .consent import withdrawal_code
+from .keys import keep_key, spare_key, withdrawal_code
 from .limits import require_whole_body
 from .pages import notice, page, way_back, words
 from .site import site
@@ -28,8 +31,12 @@ def resume(token: str) -> ResponseReturnValue:
     design = read_design(db)
     paid = run.pool == "human"
     if run.status == "withdrawn":
-        return notice("withdrawn", forget=True)
-    shared = {"token": token, "preview": not paid, "code": withdrawal_code()}
+        return notice("withdrawn", forget=True, **way_back("declined"))
+    shared = {"token": token, "preview": not paid, "code": withdrawal_code(run)}
+    # On a shared computer, or with a lab code that was given out twice, this may be someone else.
+    kind = site().study.last_good_settings.recruitment.kind
+    if paid and not shared["code"] and kind in ("open", "codes"):
+        shared["not_you"] = f"not_you_{kind}"
     if run.status == "screened-out":
         return notice("screened_out", **shared, **(way_back("screened-out") if paid else {}))
     if run.colours_due:
@@ -41,6 +48,27 @@ def resume(token: str) -> ResponseReturnValue:
         return page("questions", questions=design.questions, most=MOST_ANSWER_LENGTH, **shared)
     back = way_back("finished", runs.recruiter_id_of(db, run)) if paid else {}
     return page("debrief", text=design.texts["debrief"], forget=True, **shared, **back)
+
+
+@blueprint.post("/run/<token:token>/presence")
+def presence(token: str) -> ResponseReturnValue:
+    """A browser arrives at the trials or leaves them, and learns what others may have shown."""
+    run, study = _run(token), site().study
+    try:
+        told = Presence.model_validate_json(request.get_data())
+    except ValidationError:
+        abort(422)
+    if run.has_ended:
+        return {"seen": None}
+    seen, is_new = record_presence(study.db, run, told)
+    reply = jsonify(seen=seen)
+    # Whoever continues a run can withdraw it. A lab code may have gone to a second person, who
+    # must first have read that it is in use.
+    continues = told.begun or (is_new and study.last_good_settings.recruitment.kind != "codes")
+    if continues and run.pool == "human" and not withdrawal_code(run):
+        runs.record_spare_key(study.db, run, spare_key(run))
+        keep_key(reply, spare_key(run))
+    return reply
 
 
 @blueprint.post("/run/<token:token>/colours")
@@ -95,11 +123,11 @@ def browser_plan(run: Run, design: Design) -> dict[str, Any]:
         "run": url_for("trials.resume", token=run.token),
         "pictures": {name: design.picture_sizes[name] for name in sorted(shown)},
         "trials": trials,
-        "extent": design.extent,
+        "extent": screen_needs(design),
         "total": len(run.plan),
         "practice": len(design.practice),
         "lastStored": run.stored.rfind("1"),
-        "consentedHere": bool(withdrawal_code()) or run.pool != "human",
+        "consentedHere": bool(withdrawal_code(run)) or run.pool != "human",
         "offerResume": run.pool == "human",
         "procedure": design.procedure.model_dump(),
         "messages": words()[1],

@@ -1,6 +1,7 @@
-// Onset times. Everything here is on the monotonic clock that events' timeStamps also use.
+// Times of onsets and presses, all on the page's monotonic clock.
 
 const PAINT_REPORT_WAIT_MS = 1000;
+const [LEAST_LAG_MS, MOST_LAG_MS] = [-2, 120]; // some browsers round their clocks to 100 ms
 
 const frame = () => new Promise(requestAnimationFrame);
 // Without isolation browsers blur paint times by several ms, which is worse than the fallback.
@@ -34,6 +35,29 @@ export async function present(text, change) {
   const inFrame = performance.now();
   const onset = painted.then((time) => (time ? { time, clock: "paint" } : { time: inFrame, clock: "frame" }));
   return { inFrame, onset };
+}
+
+const lags = new WeakMap();
+
+/** Call as an event arrives: how long ago its timestamp says that it happened. */
+export function noteArrival(event) {
+  if (!lags.has(event)) lags.set(event, performance.now() - event.timeStamp);
+  return event;
+}
+
+/**
+ * A function from an arriving event to its {time}, for the trial that `start` began.
+ * An event's own timestamp is the better one, but in some browsers it is on a clock that drifts
+ * from the page's, as after sleep. A busy page delays some events; a drift shifts them all.
+ */
+export function eventClock(start) {
+  let least = lags.get(start);
+  return (event) => {
+    const lag = lags.get(noteArrival(event));
+    least = Math.min(least, lag);
+    const agrees = least >= LEAST_LAG_MS && least <= MOST_LAG_MS;
+    return agrees ? { time: event.timeStamp } : { time: event.timeStamp + lag, clock: "page" };
+  };
 }
 
 export async function measureDevice() {

@@ -1,16 +1,7 @@
 // Responses wait here, in the browser's storage, until the server says that it has stored them.
 
 import { forget, keys, recall, remember } from "./memory.js";
-
-const FIRST_RETRY_MS = 250;
-const LAST_RETRY_MS = 4000;
-const REPLY_WAIT_MS = 15000;
-
-export const sleep = (ms) => new Promise((wake) => setTimeout(wake, ms));
-
-/** Wait longer after each failure, at random so that a crowd does not come back all at once. */
-export const backOff = (failures) =>
-  sleep(Math.min(LAST_RETRY_MS, FIRST_RETRY_MS * 2 ** failures) * (0.5 + Math.random() / 2));
+import { backOff, postJson } from "./network.js";
 
 let quiet = Promise.resolve();
 
@@ -64,7 +55,7 @@ export class Outbox {
     await quiet;
     while (this.size && !this.gone) {
       const response = this.#queue[0];
-      const { status, body } = await this.#send(response);
+      const { status, body } = await postJson(`${this.run}/responses`, response);
       await quiet; // a slow reply may come during the next trial, which it must not disturb
       // Only our own server's words count: a hotel's login page also answers with a 200.
       const stored = status === 200 && body?.stored === response.trial;
@@ -81,20 +72,6 @@ export class Outbox {
       await quiet;
     }
     this.#sending = null;
-  }
-
-  async #send(response) {
-    try {
-      const reply = await fetch(`${this.run}/responses`, {
-        method: "POST",
-        headers: { "Content-Type": "application/json" },
-        body: JSON.stringify(response),
-        signal: AbortSignal.timeout(REPLY_WAIT_MS),
-      });
-      return { status: reply.status, body: await reply.json() };
-    } catch {
-      return {};
-    }
   }
 }
 

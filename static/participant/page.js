@@ -18,7 +18,14 @@ if (resume && recall(unfinished)) {
   resume.hidden = false;
 }
 
-// A consent form that the Back button restores would lead into the last person's run.
+// A consent form keeps its key in the history, so that after Back the server knows its run.
+const field = document.querySelector("#consent [name=key]");
+if (field) {
+  const key = new Map(history.state ?? []).get("key") ?? field.value;
+  history.replaceState([["key", (field.value = key)]], "");
+}
+
+// A page that the Back button restores could show what is no longer this person's to see.
 addEventListener("pageshow", (event) => event.persisted && location.reload());
 
 sendLeftovers();

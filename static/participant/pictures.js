@@ -1,6 +1,6 @@
 // Every picture is fetched whole, and proved to decode, before the first trial.
 
-import { backOff } from "./outbox.js";
+import { backOff, deadline } from "./network.js";
 
 const AT_ONCE = 6;
 const WAIT_MS = 30000;
@@ -16,7 +16,7 @@ async function fetchPicture(address, bytes, onTrouble) {
     try {
       const cache = failures ? "reload" : "default";
       // Each try may take longer, or a large picture would never arrive over a slow line.
-      const reply = await fetch(address, { cache, signal: AbortSignal.timeout(WAIT_MS * (failures + 1)) });
+      const reply = await fetch(address, { cache, signal: deadline(WAIT_MS * (failures + 1)) });
       const blob = await reply.blob();
       // Browsers will decode half a JPEG without complaint, so the size is checked too.
       if (reply.ok && blob.size === bytes) {

@@ -2,8 +2,10 @@
 
 import { measureDevice } from "./clock.js";
 import { recall, remember } from "./memory.js";
-import { backOff, Outbox, sendLeftovers } from "./outbox.js";
+import { backOff } from "./network.js";
+import { Outbox, sendLeftovers } from "./outbox.js";
 import { decoded, loadPictures } from "./pictures.js";
+import { Presence } from "./presence.js";
 import { Stage } from "./stage.js";
 import { runTrial } from "./trial.js";
 
@@ -18,6 +20,7 @@ const shownKey = `${plan.run}#shown`;
 const lastShown = () => recall(shownKey) ?? -1;
 const outbox = new Outbox(plan.run, showDelivery);
 let lastAnswered = null;
+let lastBegun = -1;
 
 /** Never resolves, so that nothing more happens on this page. */
 const reload = () => new Promise(() => location.reload());
@@ -51,16 +54,21 @@ async function runAll(trials) {
   // If the style sheet did not arrive, the pictures would stand in a heap and not in their cells.
   if (getComputedStyle(byId("screen")).position !== "fixed") await backOff(3).then(reload);
 
-  // If another browser has had this run, the trial at which it stopped may have been seen there.
-  const continuedElsewhere = lastShown() < plan.lastStored || (lastShown() < 0 && !plan.consentedHere);
-  if (continuedElsewhere) remember(shownKey, Math.max(trials[0].number, plan.lastStored));
   byId("welcome-back").hidden = trials[0].number === 0;
-
-  const urls = await loadPictures(plan.pictures, showLoading, () => (byId("loading-slow").hidden = false));
+  const connected = () => navigator.onLine && !outbox.failures;
+  const presence = new Presence(plan.run, () => Math.max(lastBegun, lastShown()), connected);
+  const slow = () => (byId("loading-slow").hidden = false);
+  const urls = await loadPictures(plan.pictures, showLoading, slow);
+  await presence.arrive(slow);
+  // Responses from a browser that never reported: the trial at which it stopped may have been seen.
+  if (presence.seenElsewhere === null && lastShown() < plan.lastStored) {
+    remember(shownKey, Math.max(trials[0].number, plan.lastStored));
+  }
   const device = await measureDevice();
   byId("loading").hidden = byId("loading-slow").hidden = true;
   byId("begin").disabled = false;
   await new Promise((pressed) => (byId("begin").onclick = pressed));
+  if (!plan.consentedHere) presence.refresh(true); // which brings a withdrawal code
 
   const stage = new Stage(plan.extent);
   stage.show(true);
@@ -69,16 +77,24 @@ async function runAll(trials) {
     const images = await Promise.all(trial.cells.map(([, , name]) => decoded(urls.get(name))));
     showProgress(trial);
     const start = await stage.started();
-    const seen = trial.number <= lastShown();
+    await presence.arrive(() => (byId("reconnecting").hidden = false));
+    byId("reconnecting").hidden = true;
+    lastBegun = trial.number;
+    const seenElsewhere = trial.number <= (presence.seenElsewhere ?? -1);
+    const seen = seenElsewhere || trial.number <= lastShown();
     const onShow = () => remember(shownKey, Math.max(trial.number, lastShown()));
     const response = await runTrial({ start, trial, images, stage, procedure, seen, onShow });
     lastAnswered = trial.number;
     byId("feedback").textContent = response.choice === null ? say("timeout") : "";
+    byId("reminder").hidden = !response.flags.includes("moved");
     outbox.add({ ...response, ...device });
+    if (seenElsewhere) presence.refresh(); // the other browser may have said by now where it stopped
   }
+  presence.end();
   stage.show(false);
 }
 
+byId("stalled").remove();
 if (plan.offerResume) remember(`${document.body.dataset.home}#unfinished`, plan.run);
 addEventListener("pageshow", (event) => event.persisted && reload());
 byId("screen").oncontextmenu = (event) => event.preventDefault();

@@ -1,9 +1,13 @@
 // The trial's screen: one fixed shape, scaled to the window, with the start button below the grid.
 
-const LEAST_CELL_PX = 72;
+import { noteArrival } from "./clock.js";
+
 const MOST_CELL_PX = 220;
-const BARS = 1.05; // the phrase and the controls, in cells; style.css has the two parts
 const MARGIN_PX = 12;
+const [PHRASE_BAR, CONTROLS] = [0.55, 0.5]; // heights in cells
+// On a phone the bars take more than their share, so that text can be read and Start pressed.
+const [LEAST_TYPE_PX, LEAST_CONTROLS_PX] = [15, 64];
+const [LETTER_WIDTH, LINE_HEIGHT] = [0.6, 1.15]; // in type sizes, with room for wrapping
 
 const byId = (id) => document.getElementById(id);
 
@@ -11,14 +15,14 @@ export class Stage {
   element = byId("stage");
   phraseBar = byId("phrase-bar");
   grid = byId("grid");
+  reveal = byId("reveal");
 
   /** One size of picture and of type serves every trial, so that neither is a cue. */
-  constructor({ columns, rows, longestPhrase }) {
-    this.across = Math.max(4, columns);
-    this.down = Math.max(2, rows);
+  constructor(needs) {
+    this.needs = needs;
     // The bar holds two lines at full size, and more as the type shrinks.
-    this.type = Math.min(0.17, Math.sqrt((0.55 * this.across) / (1.1 * longestPhrase)));
-    this.#set({ across: this.across, down: this.down, type: this.type });
+    this.type = Math.min(0.17, Math.sqrt((PHRASE_BAR * needs.across) / (1.1 * needs.longestPhrase)));
+    this.#set({ across: needs.across, down: needs.down });
     addEventListener("resize", () => this.#fit());
     visualViewport.addEventListener("resize", () => this.#fit());
   }
@@ -34,7 +38,7 @@ export class Stage {
     const button = byId("start");
     this.element.classList.remove("running");
     button.hidden = false;
-    const click = await new Promise((pressed) => (button.onclick = pressed));
+    const click = await new Promise((pressed) => (button.onclick = (event) => pressed(noteArrival(event))));
     button.hidden = true;
     button.blur();
     this.element.classList.add("running");
@@ -49,23 +53,35 @@ export class Stage {
     return [...images, ...empty];
   }
 
+  /** Whether a pointer event is so far from the start button that it saves a part of the way. */
+  isAwayFromStart({ clientX, clientY }) {
+    const { x, y, width, height } = byId("controls").getBoundingClientRect();
+    return Math.hypot(clientX - x - width / 2, clientY - y - height / 2) > Math.max(0.5 * this.cell, 0.75 * height);
+  }
+
   clear() {
+    this.reveal.hidden = true;
     this.phraseBar.replaceChildren();
     this.grid.replaceChildren();
   }
 
   #fit() {
-    const room = Math.min(
-      (innerWidth - MARGIN_PX) / this.across,
-      (innerHeight - MARGIN_PX) / (this.down + BARS),
-    );
-    const cell = Math.floor(Math.min(MOST_CELL_PX, room));
-    // Grids with many cells are allowed smaller ones, or no laptop could show them.
-    const least = Math.min(LEAST_CELL_PX, 1000 / this.across, 580 / (this.down + BARS));
-    const cramped = cell < least || visualViewport.scale > 1.01; // pinching hides part of the grid
-    this.#set({ cell: `${cell}px` });
+    const { across, down, least } = this.needs;
+    const height = ({ cell, bar, controls }) => down * cell + bar + controls;
+    let sizes = this.#sizes(Math.floor(Math.min(MOST_CELL_PX, (innerWidth - MARGIN_PX) / across)));
+    while (sizes.cell >= least && height(sizes) > innerHeight - MARGIN_PX) sizes = this.#sizes(sizes.cell - 1);
+    const cramped = sizes.cell < least || visualViewport.scale > 1.01; // pinching hides part of the grid
+    this.cell = sizes.cell;
+    this.#set(Object.fromEntries(Object.entries(sizes).map(([name, px]) => [name, `${px}px`])));
     byId("screen").classList.toggle("cramped", cramped);
     byId("too-small").hidden = !cramped;
+  }
+
+  #sizes(cell) {
+    const type = Math.max(LEAST_TYPE_PX, cell * this.type);
+    const lines = Math.ceil((this.needs.longestPhrase * LETTER_WIDTH * type) / (cell * this.needs.across));
+    const bar = Math.max(cell * PHRASE_BAR, type === LEAST_TYPE_PX ? lines * LINE_HEIGHT * type : 0);
+    return { cell, type, bar, controls: Math.max(LEAST_CONTROLS_PX, cell * CONTROLS) };
   }
 
   #set(values) {

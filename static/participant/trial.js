@@ -1,8 +1,9 @@
 // One trial, from the fixation cross to its single outcome.
 
 import { ring } from "./bell.js";
-import { present } from "./clock.js";
-import { sleep, withoutNetwork } from "./outbox.js";
+import { eventClock, present } from "./clock.js";
+import { sleep } from "./network.js";
+import { withoutNetwork } from "./outbox.js";
 
 const LATE_PRESS_WAIT_MS = 50; // a press made in time may reach the page just after the deadline
 const DOUBLE_CLICK_MS = 500;
@@ -21,12 +22,13 @@ const doubles = (first, second) =>
  * Wait for the first press on an accepted target that begins after onset.
  * Resolves to {event, ms, clock}, with no event after a time-out.
  */
-function firstPress({ inFrame, onset }, timeoutMs, accepts, signal) {
+function firstPress({ inFrame, onset }, timeOf, timeoutMs, accepts, signal) {
   return new Promise((resolve) => {
     const pressed = async (event) => {
       if (event.button !== 0 || !accepts(event)) return;
-      const { time, clock } = await onset;
-      const ms = rounded(event.timeStamp - time);
+      const press = timeOf(event);
+      const { time, clock: onsetClock } = await onset;
+      const [ms, clock] = [rounded(press.time - time), press.clock ?? onsetClock];
       if (ms > 0) resolve(ms <= timeoutMs ? { event, ms, clock } : { clock });
     };
     addEventListener("pointerdown", pressed, { signal });
@@ -48,12 +50,13 @@ function watch(flags, signal) {
 }
 
 /** Record pointer moves. Returns a function that gives them, thinned, with times from `onset`. */
-function followPointer(place, signal) {
+function followPointer(place, timeOf, signal) {
   let points = [];
   let step = PATH_STEP_MS;
   const moved = (event) => {
-    if (event.timeStamp - (points.at(-1)?.[0] ?? -Infinity) < step) return;
-    points.push([event.timeStamp, ...place(event)]);
+    const { time } = timeOf(event);
+    if (time - (points.at(-1)?.[0] ?? -Infinity) < step) return;
+    points.push([time, ...place(event)]);
     if (points.length > MOST_PATH_POINTS) [points, step] = [points.filter((_, at) => at % 2 === 0), 2 * step];
   };
   addEventListener("pointermove", moved, { signal });
@@ -65,6 +68,9 @@ function followPointer(place, signal) {
 export async function runTrial({ start, trial, images, stage, procedure, seen, onShow }) {
   const listening = new AbortController();
   const flags = new Set(seen ? ["seen"] : []);
+  const timeOf = eventClock(start);
+  let pointer = null; // where it last moved to
+  addEventListener("pointermove", (event) => (pointer = event), { signal: listening.signal });
   const cells = stage.arrange(trial, images);
   const box = stage.element.getBoundingClientRect();
   const share = (offset, length) => rounded(Math.min(1, Math.max(0, offset / length)));
@@ -78,10 +84,14 @@ export async function runTrial({ start, trial, images, stage, procedure, seen, o
     const shown = await present(text, () => {
       stage.phraseBar.replaceChildren(text);
       stage.grid.replaceChildren(...children);
+      stage.reveal.hidden = children.length > 0;
     });
-    const path = followPointer(place, over.signal);
-    const press = await firstPress(shown, procedure.timeout_ms, accepts, over.signal);
+    const atOnset = before === start && pointer;
+    const path = followPointer(place, timeOf, over.signal);
+    const press = await firstPress(shown, timeOf, procedure.timeout_ms, accepts, over.signal);
     over.abort();
+    if (atOnset && stage.isAwayFromStart(atOnset)) flags.add("moved");
+    if (press.event?.isTrusted === false || !before.isTrusted) flags.add("scripted");
     if (stage.phraseBar.textContent !== trial.phrase || text.children.length) flags.add("altered");
     return { ...press, path: path((await shown.onset).time) };
   }

@@ -176,12 +176,12 @@ class Participant:
             if self._trial_ends():
                 return
 
-    def finish(self):
+    def finish(self, think_ms=0):
         """Answer every remaining trial, and wait until the server has them all."""
         answers = []
         last = "#debrief, #questions"
         while self.page.wait_for_selector(f"#start:visible, {last}").get_attribute("id") == "start":
-            answers.append(self.answer())
+            answers.append(self.answer(think_ms))
         return answers
 
     def _trial_ends(self):

@@ -7,6 +7,8 @@ from refexp.experiment.storage.collection import Stored, store_responses
 from refexp.experiment.storage.enrolment import enrol
 from refexp.experiment.storage.runs import by_token
 
+from .studies import prolific_id
+
 
 def newcomer(study, **options):
     return enrol(study.db, secrets.token_hex(8), **options)
@@ -21,3 +23,14 @@ def finish(study, run, **fields):
     sent = [(run.token, response(trial, **fields)) for trial in range(len(run.plan))]
     assert all(isinstance(result, Stored) for result in store_responses(study.db, sent))
     return by_token(study.db, run.token)
+
+
+def prolific_export(path, statuses):
+    """A demographic export, with a status for each name."""
+    rows = [
+        f"s{n},{prolific_id(name)},{statuses[name]},NOCODE,Ruritania"
+        for n, name in enumerate(statuses)
+    ]
+    head = "Submission id,Participant id,Status,Completion code,Nationality"
+    path.write_text("\n".join([head, *rows]), encoding="utf-8")
+    return path

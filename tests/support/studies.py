@@ -1,5 +1,6 @@
 """Small studies, the real server in its own process, and participants who speak HTTP."""
 
+import hashlib
 import http.client
 import json
 import os
@@ -14,7 +15,9 @@ from urllib.parse import urlencode
 
 from refexp.experiment import Study, create_study, prepare
 from refexp.experiment.demonstration import mark_as_demonstration
+from refexp.experiment.storage import schema
 from refexp.experiment.storage.records import runs_with_responses
+from refexp.experiment.storage.runs import by_token
 from refexp.experiment.studyfile import edit_settings
 
 from . import need, need_posix
@@ -36,6 +39,10 @@ def small_study(folder, settings=None, systems=("ia", "greedy", "full-brevity"),
     study = Study(folder)
     prepare(study)
     return study
+
+
+def prolific_id(name):
+    return hashlib.sha256(name.encode()).hexdigest()[:24]
 
 
 def free_port():
@@ -177,3 +184,13 @@ class Visitor:
         for trial in plan_in(self.page().text)["trials"]:
             assert self.respond(trial["number"]).status == 200
         return self.page()
+
+    def finish_honestly(self, study):
+        """Right answers with a mouse, by someone who consented ten minutes ago."""
+        design, run = prepare(study).design, by_token(study.db, self.token)
+        with study.db.writing() as connection:
+            own = schema.run.update().where(schema.run.c.id == run.id)
+            connection.execute(own.values(started_at=run.started_at - 600))
+        for trial, index in enumerate(run.plan):
+            target = design.layouts[design.stimuli[index].item].target
+            assert self.respond(trial, choice=target, pointer="mouse").status == 200

@@ -30,8 +30,8 @@ def test_an_id_has_one_spelling_or_is_refused(recruitment, typed, expected):
 
 
 def test_a_parameter_that_comes_twice_gives_its_usable_value():
-    query = [("STUDY_ID", "s"), ("PROLIFIC_PID", "{{%PROLIFIC_PID%}}"), ("prolific_pid", "abc")]
-    assert id_in_link(PROLIFIC, query) == "abc"
+    query = [("STUDY_ID", "s"), ("PROLIFIC_PID", "{{%PROLIFIC_PID%}}"), ("prolific_pid", "a" * 24)]
+    assert id_in_link(PROLIFIC, query) == "a" * 24
     assert id_in_link(SONA, query) == ""
 
 

@@ -9,7 +9,15 @@ from refexp.experiment import close, create_app, launch, make_codes, pause, prep
 from refexp.experiment.participation.recruitment import random_code
 from refexp.experiment.storage.designs import read_consents, read_status
 from refexp.experiment.studyfile import edit_settings
-from support.studies import Visitor, hidden_fields, on_disk, request, responses_of, runs_of
+from support.studies import (
+    Visitor,
+    hidden_fields,
+    on_disk,
+    prolific_id,
+    request,
+    responses_of,
+    runs_of,
+)
 from support.watching import RESPONSES, joined, stored
 
 SONA_URL = (
@@ -93,7 +101,7 @@ def test_a_half_finished_edit_of_the_study_file_stops_nobody_once_launched(new_s
     server = new_server(PROLIFIC)
     launch(server.study)
     server.study.file.write_text("[recruitment", encoding="utf-8")
-    assert "PAYME123" in Visitor(server, "?PROLIFIC_PID=abc").join().finish().text
+    assert "PAYME123" in Visitor(server, f"?PROLIFIC_PID={prolific_id('a')}").join().finish().text
 
 
 def test_withdrawing_during_the_study_also_clears_the_browser(new_server, page):
@@ -120,7 +128,7 @@ def test_withdrawing_afterwards_leaves_no_byte_in_the_database_or_its_log(new_se
     visitors, traces = [], []
     for name in "abc":
         worker, path, remark = (
-            f"worker-{name * 9}",
+            prolific_id(name),
             f"{ord(name)}54321:0.5:0.5",
             f"I am {name * 1900}",
         )

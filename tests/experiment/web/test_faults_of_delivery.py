@@ -19,7 +19,7 @@ def test_fault_01_no_completion_code_until_every_trial_is_stored(new_server, pag
     server = new_server(
         SHORT | {"recruitment.kind": "prolific", "recruitment.completion_code": "PAYME123"}
     )
-    person = joined(page, server, "?PROLIFIC_PID=abc")
+    person = joined(page, server, f"?PROLIFIC_PID={'a' * 24}")
     for _ in range(3):
         person.answer()
     stored(page, server, 3)

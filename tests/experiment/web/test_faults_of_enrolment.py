@@ -29,7 +29,7 @@ WORKER = "5f3c9a7be1d24a0012ab34cd"
 
 
 def from_prolific(server, worker):
-    return Visitor(server, f"?PROLIFIC_PID={worker}").join()
+    return Visitor(server, f"?PROLIFIC_PID={worker.rjust(24, '0')}").join()
 
 
 def table(write, study, file):
@@ -95,7 +95,7 @@ def test_fault_06_excluding_a_run_reopens_its_list_and_keeps_its_payment(new_ser
     from_prolific(server, "d").finish()
     assert lists_of(server.study) == [1, 2, 3, 2]
     rows = table(export_payments, server.study, tmp_path / "pay.csv")
-    assert [(row["recruiter_id"], row["status"], row["finished"]) for row in rows] == [
+    assert [(row["recruiter_id"][-1], row["status"], row["finished"]) for row in rows] == [
         ("a", "counted", "1"),
         ("b", "excluded", "1"),
         ("c", "counted", "1"),
@@ -172,7 +172,7 @@ def test_fault_12_a_replacement_gets_the_leavers_list_while_it_is_still_held(new
     leaver.respond(0)
     let_time_pass(server.study, 3)
     busy.respond(0)
-    from_prolific(server, "replacement")
+    from_prolific(server, "d")
     assert lists_of(server.study) == [1, 2, 3, 3]
 
 
@@ -193,8 +193,9 @@ def test_fault_13_an_unexpanded_placeholder_is_not_an_id(placeholder, new_server
 
 def test_fault_21_exports_keep_text_as_text(new_server, tmp_path):
     questions = [{"name": name, "text": "Anything to add?"} for name in ("accents", "formula")]
-    server = new_server(PROLIFIC | {"questions": questions})
-    visitor = from_prolific(server, "-2-3")
+    codes = {"recruitment.kind": "codes", "recruitment.codes": ["-2-3"]}
+    server = new_server(codes | {"questions": questions})
+    visitor = Visitor(server, "?code=-2-3").join()
     visitor.finish()
     visitor.post_form(f"{visitor.run}/answers", {"accents": 'één, "café"', "formula": " =1+1"})
 

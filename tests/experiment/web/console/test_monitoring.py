@@ -9,9 +9,10 @@ from refexp.experiment.backstage.jobs import find_job
 from refexp.experiment.storage.collection import store_responses
 from refexp.experiment.storage.designs import read_status
 from refexp.experiment.storage.enrolment import enrol
+from refexp.experiment.studyfile import edit_settings
 from support.console import words_of
-from support.runs import finish, newcomer, response
-from support.studies import responses_of, runs_of
+from support.runs import finish, newcomer, prolific_export, response
+from support.studies import prolific_id, responses_of, runs_of
 
 
 def board(console):
@@ -59,18 +60,43 @@ def test_runs_come_in_pages(console):
     ]
 
 
-@pytest.mark.parametrize(
-    ("by", "typed"), [("recruiter", " 5F3ABC "), ("code", "abcd-efgh"), ("label", "p0001")]
-)
-def test_deleting_on_request(console, by, typed):
+def test_an_action_says_what_really_happened(console):
+    study = console.study
+    finish(study, newcomer(study))
+    assert "Nobody was holding list 1" in console.post("release", list=1).text
+    assert "no longer counts" in console.post("runs/1/exclude", reason="Careless").text
+    assert "was excluded already" in console.post("runs/1/exclude", reason="A bot").text
+    assert "P0001 counts" in console.post("runs/1/count").text
+    assert "Done by your decision, despite: A bot" in words_of(console.get("runs/1"))
+    assert console.post("runs/1/count").status_code == 422
+    newcomer(study)
+    assert "is excluded, and will not count" in console.post("runs/2/exclude", reason="Left").text
+    assert console.post("runs/2/count").status_code == 422
+    assert "data is deleted" in console.post("runs/1/delete").text
+    assert "was gone already" in console.post("runs/1/delete").text
+
+
+def test_prolifics_export_is_read_in_the_console(console, tmp_path):
+    study = console.study
+    edit_settings(study.file, {"recruitment.kind": "prolific", "recruitment.completion_code": "X"})
+    finish(study, newcomer(study, recruiter_id=prolific_id("a")))
+    assert 'id="reconcile"' in console.get("monitor").text
+    with prolific_export(tmp_path / "export.csv", {"a": "RETURNED"}).open("rb") as file:
+        assert "not counted: P0001" in console.post("reconcile", export=file).text
+    assert board(console) == ["open"] * 3
+    assert console.post("reconcile").status_code == 422
+
+
+@pytest.mark.parametrize("typed", [" 5F3ABC ", "abcd-efgh", "p0001", "1"])
+def test_deleting_on_request(console, typed):
     study = console.study
     finish(study, enrol(study.db, "ABCDEFGH", recruiter_id="5f3abc"))
-    found = console.post("runs", by=by, id=typed)
+    found = console.post("runs", id=typed)
     assert found.request.path == "/admin/runs/1"
     assert "5f3abc" not in (found.text + console.get("monitor").text).lower()
     console.post("runs/1/delete")
     assert (responses_of(study), runs_of(study)[0].status) == ([[]], "withdrawn")
-    assert "Nobody in this study" in console.post("runs", by="recruiter", id="5f3abc").text
+    assert "Nobody in this study" in console.post("runs", id="5f3abc").text
 
 
 def test_senseless_requests_change_nothing(backend, console):
@@ -79,7 +105,7 @@ def test_senseless_requests_change_nothing(backend, console):
     assert console.post("runs/2/delete").status_code == 404
     assert console.post("release", list="9" * 30).status_code == 404
     assert console.get(f"runs/{10**30}").status_code == 404
-    assert "Nobody in this study" in console.post("runs", by="recruiter", id="\0'").text
+    assert "Nobody in this study" in console.post("runs", id="\0'").text
     assert board(console) == ["done", "open", "open"]
 
 
