@@ -1,6 +1,7 @@
 """Making a backup and going back to one, without undoing anybody's withdrawal."""
 
 import os
+import shutil
 import time
 from collections.abc import Iterable
 from contextlib import closing, suppress
@@ -23,6 +24,7 @@ BACKUPS_FOLDER = "backups"
 # Two lists in the study's folder, where they outlive its database.
 WITHDRAWN_LIST = ".refexp-withdrawn"  # the tokens of runs, which lead to nothing but a backup
 PLACES_LIST = ".refexp-backup-places"  # where a backup that was killed may have left its draft
+EARLIER_DRAFTS = ".refexp-????????"  # as earlier releases named them
 
 
 class Restored(NamedTuple):
@@ -160,6 +162,8 @@ def _remove_drafts(folder: Path) -> None:
     with suppress(OSError):
         for place in (folder, folder / BACKUPS_FOLDER, *map(Path, _read(folder / PLACES_LIST))):
             remove_abandoned(place)
+        for draft in list((folder / BACKUPS_FOLDER).glob(EARLIER_DRAFTS)):
+            shutil.rmtree(draft)
 
 
 def _read(file: Path) -> set[str]:

@@ -1,5 +1,6 @@
 """Writing xlsx, in which a number is a number whatever the spreadsheet's language."""
 
+import io
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from itertools import chain, islice
@@ -18,9 +19,12 @@ def write_workbook(path: Path, columns: Sequence[str], rows: Iterable[Iterable[o
     from xlsxwriter import Workbook  # slow to import, and most tables are CSV
     from xlsxwriter.exceptions import FileCreateError
 
+    # Only the compressed workbook is held. On a full disk, a zip file of xlsxwriter's own would
+    # stay open, and print a traceback as it is collected.
+    packed = io.BytesIO()
     with output_file(path) as draft:
         try:
-            with Workbook(draft, {"constant_memory": True, "tmpdir": draft.parent}) as book:
+            with Workbook(packed, {"constant_memory": True, "tmpdir": draft.parent}) as book:
                 sheet = book.add_worksheet()
                 sheet.freeze_panes(1, 0)
                 for number, row in enumerate(chain([columns], rows)):
@@ -35,6 +39,7 @@ def write_workbook(path: Path, columns: Sequence[str], rows: Iterable[Iterable[o
                             sheet.write_string(number, at, str(cell))
         except FileCreateError as error:
             raise error.args[0] from None  # the system's own error, which `output_file` words
+        draft.write_bytes(packed.getvalue())
 
 
 def first_rows(path: Path, count: int) -> list[list[str]]:

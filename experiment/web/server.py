@@ -70,7 +70,7 @@ def serve(
         respawn_failed_workers=True,
         workers_kill_timeout=5,
     )
-    _stop_with_terminal(server)
+    server.on_startup(_stopping_with_terminal(server.signal_handler_interrupt))
     patience = min(connections, THREADS) // 4
     load = partial(_worker_app, study.folder.resolve(), port, patience)
     server.serve(target_loader=load, wrap_loader=False)
@@ -118,12 +118,12 @@ def _worker_app(folder: Path, port: int, patience: int) -> WSGIApplication:
     return StallWatch(app, port, patience)
 
 
-def _stop_with_terminal(server: Granian) -> None:
-    """To granian a hang-up means "reload". Here it means "stop", except under `nohup`."""
-    if sys.platform != "win32":
-        ignored = signal.getsignal(signal.SIGHUP) == signal.SIG_IGN
-        handler = signal.SIG_IGN if ignored else server.signal_handler_interrupt
-        server.on_startup(partial(signal.signal, signal.SIGHUP, handler))
+def _stopping_with_terminal(stop: Callable[..., None]) -> Callable[[], object]:
+    """A start-up hook. To granian a hang-up means "reload"; here "stop", except under `nohup`."""
+    if sys.platform == "win32":
+        return lambda: None
+    ignored = signal.getsignal(signal.SIGHUP) == signal.SIG_IGN  # before granian sets its own
+    return partial(signal.signal, signal.SIGHUP, signal.SIG_IGN if ignored else stop)
 
 
 def _room_for_connections() -> int:

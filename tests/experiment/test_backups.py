@@ -90,8 +90,11 @@ def test_what_a_killed_backup_left_goes_with_a_withdrawal(new_study, tmp_path):
     subprocess.run([sys.executable, "-c", killed, study.folder, elsewhere / "b.db"], cwd=tmp_path)
     (left,) = elsewhere.rglob("b.db")
     assert PERSON.encode() in left.read_bytes()
+    (by_earlier_release := study.folder / "backups/.refexp-k3_x9a0b").mkdir(parents=True)
+    shutil.copy(left, by_earlier_release)
     withdraw(study, run)
     assert not list(elsewhere.iterdir())
+    assert not on_disk(study, PERSON)
 
 
 def test_restoring_brings_back_nobody_who_withdrew_and_loses_nothing(backend, new_study, tmp_path):
