@@ -3,4 +3,4 @@
 scenes -> `generation` -> attribute sets -> `realiser` -> phrases -> `experiment` -> `analysis`
 """
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"

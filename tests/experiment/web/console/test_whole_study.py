@@ -52,6 +52,7 @@ def design(page):
     page.get_by_role("button", name=f"Use 12 items and {TRIALS} trials").press("Enter")
     page.wait_for_selector("#participants:text-is('6')")
     expect(page.locator(".square path")).to_have_count(3)
+    page.get_by_label("Count only plausible runs").uncheck()  # these participants only guess
     save(page)
 
     visit(page, "Procedure")
@@ -94,13 +95,13 @@ def test_a_study_from_uploaded_files_to_its_report(new_page, tmp_path):
         leaver.close()
         person = Participant(lab)
         for _ in range(5):
-            person.join(link).finish()
+            person.join(link).finish(think_ms=220)
         page.wait_for_selector("#done:text-is('5 of 6')")  # without a reload
         with page.expect_navigation():
             page.click("#list-1")
         confirm(page, "#release")
         page.wait_for_selector("#list-1.abandoned")
-        person.join(link).finish()
+        person.join(link).finish(think_ms=220)
         page.wait_for_selector("#done:text-is('6 of 6')")
         expect(page.locator("a.tile.done")).to_have_count(6)
         expect(page.locator("#runs .tag:not(.caution)")).to_have_text(["Done", "Abandoned"])
