@@ -9,7 +9,7 @@ from .backstage.jobs import discard_downloads
 from .backups import note_withdrawal
 from .binding import add_folder, take_note
 from .design.frozen import Design
-from .design.sources import RELEASE, fingerprint
+from .design.sources import RELEASE, fingerprint, require_same_scenes
 from .participation.recruitment import random_code
 from .readiness.arrangements import check_codes, check_pay, check_texts
 from .readiness.concerns import Level, refuse_errors
@@ -34,7 +34,8 @@ def prepare(study: StudyLike, progress: Progress | None = None) -> Prepared:
     if status.launched:
         return Prepared(designs.read_design(study.db), changes_since_launch(study))
     sources, repeats = fingerprint(study), study.settings.design.repeats
-    if sources != designs.read_sources(study.db):
+    if sources != (built_from := designs.read_sources(study.db)):
+        require_same_scenes(built_from, sources)
         from .design.building import build_design  # loads the algorithms, which a server need not
 
         design, pictures = build_design(

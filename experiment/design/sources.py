@@ -1,10 +1,12 @@
 """A fingerprint of what a design is built from, to tell when it is out of date and why."""
 
 import hashlib
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 from ... import __version__
+from ...errors import InputError
 from ..settings import BUILTIN_CORPUS, DRAWN_PICTURES
 from ..study import DATABASE_FILE, STUDY_FILE, Study, resolve
 from .frozen import short_hash
@@ -25,6 +27,21 @@ def fingerprint(study: Study) -> dict[str, Any]:
     # A launched study needs none of these, so one that is absent has not changed.
     present = {name: path for name, path in source_paths(study).items() if path.exists()}
     return found | {f"the files of {name}": _hash_files(path) for name, path in present.items()}
+
+
+def require_same_scenes(built_from: Mapping[str, Any], now: Mapping[str, Any]) -> None:
+    """Release 0.1.0 drew the built-in scenes from the study's seed. Outside phrases that were
+    written for those would be shown beside other scenes of the same names."""
+    if built_from.get(RELEASE) != "0.1.0" or built_from["seed"] == 1:
+        return
+    files = {name: f"the files of {name}" for name in now["outputs"]}
+    stale = [name for name, key in files.items() if key in now and now[key] == built_from.get(key)]
+    if stale and built_from["corpus"] == now["corpus"] == BUILTIN_CORPUS:
+        raise InputError(
+            f"{stale[0]}: its phrases were written for the built-in scenes of seed "
+            f"{built_from['seed']}, and a study now always has those of seed 1. Write them anew "
+            "for those scenes."
+        )
 
 
 def source_paths(study: Study) -> dict[str, Path]:

@@ -49,7 +49,7 @@ def _texts(study: Study, design: Design | None) -> Iterator[Concern]:
 
 
 def _recruitment(study: Study, design: Design | None) -> Iterator[Concern]:
-    recruitment = study.settings.recruitment
+    recruitment = study.recruitment_after(study.settings)
     needed = len(design.lists) * read_status(study.db).repeats if design else 1
     yield from check_codes(recruitment, needed)
     yield from check_pay(recruitment, screens=bool(design and design.colour_check))

@@ -17,7 +17,6 @@ study = sa.Table(
     sa.Column("launched_at", sa.Double),
     sa.Column("secret", sa.Text, nullable=False),
     sa.Column("password_hash", sa.Text),
-    sa.Column("identity", sa.Text),  # by which the study's folder knows this database
     sa.Column("home", sa.Text),  # by which this database knows the study's folder
     sa.Column("recruitment", sa.JSON(none_as_null=True)),  # the settings in force while live
 )

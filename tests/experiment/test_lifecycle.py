@@ -20,6 +20,8 @@ from refexp.experiment import (
     simulate,
     study_dataset,
 )
+from refexp.experiment.design.sources import fingerprint
+from refexp.experiment.storage import schema
 from refexp.experiment.storage.designs import read_status
 from refexp.experiment.studyfile import edit_settings
 from support.runs import finish, newcomer
@@ -241,3 +243,15 @@ def test_making_codes_keeps_the_study_file_private(new_study):
     study.file.chmod(0o600)
     make_codes(study, 2)
     assert study.file.stat().st_mode & 0o777 == 0o600
+
+
+def test_phrases_for_an_earlier_releases_seeded_scenes_are_not_shown_beside_others(new_study):
+    study = new_study({"seed": 5})
+    rows = "".join(f"mine,furniture-{n:03},the thing\n" for n in range(1, 30))
+    (study.folder / "mine.csv").write_text(f"system,item,phrase\n{rows}", encoding="utf-8")
+    edit_settings(study.file, {"outputs": ["mine.csv"]})
+    as_then = fingerprint(study) | {"refexp": "0.1.0"}
+    with study.db.writing() as connection:
+        connection.execute(schema.design.update().values(sources=as_then))
+    with pytest.raises(InputError, match=r"mine\.csv: .* scenes of seed 5"):
+        prepare(study)

@@ -1,4 +1,4 @@
-"""What keeps a live study safe: its identity, console logins, devices and barred ids."""
+"""What keeps a live study safe: its home and recruitment, console logins, devices and barred ids."""
 
 import sqlalchemy as sa
 from alembic import op
@@ -8,7 +8,6 @@ down_revision = "0001"
 
 
 def upgrade() -> None:
-    op.add_column("study", sa.Column("identity", sa.Text()))
     op.add_column("study", sa.Column("home", sa.Text()))
     op.add_column("study", sa.Column("recruitment", sa.JSON(none_as_null=True)))
     op.add_column("run", sa.Column("spare_key_hash", sa.Text()))
