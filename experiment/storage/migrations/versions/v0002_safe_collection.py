@@ -1,4 +1,4 @@
-"""What keeps a live study safe: its home and recruitment, console logins, devices and barred ids."""
+"""What keeps a live study safe: its home, recruitment, console logins, devices and barred ids."""
 
 import sqlalchemy as sa
 from alembic import op
