@@ -14,6 +14,7 @@ from support.participant import Participant
 from support.studies import Server
 
 FIXATION_MS = 50
+THINK_MS = 200  # quicker answers are left out, and a run full of them does not count
 MISTAKES = {9, 30, 61}
 
 
@@ -32,7 +33,7 @@ def test_a_whole_list(language, start_word, tuna_path, tmp_path, page):
         person = Participant(page, load_corpus(tuna_path), language).join(server.url)
         assert page.get_attribute("html", "lang") == language
         answers = [
-            person.answer(think_ms=400 * (trial % 10 == 0), mistaken=trial in MISTAKES)
+            person.answer(THINK_MS + 400 * (trial % 10 == 0), mistaken=trial in MISTAKES)
             for trial in range(80)
         ]
         page.wait_for_selector("#debrief")

@@ -20,7 +20,7 @@ IMPOSSIBLE = [
     {"reading_ms": 500},
     {"flags": ["seen"]},
     {"flags": ["invented"]},
-    {"flags": ["hidden"] * 6},
+    {"flags": ["hidden"] * 8},
     {"clock": "sundial"},
     {"pointer": "<b>"},
     {"click_x": 1.01},
