@@ -24,7 +24,7 @@ from typing import Any, Protocol
 import aiohttp
 from processes import free_port, group_memory_mb, python_peer, running, serving, wait_for_http
 
-from refexp.experiment import create_study
+from refexp.experiment import create_study, prepare
 from refexp.experiment.demonstration import mark_as_demonstration
 
 PEOPLE, TRIALS = 200, 75
@@ -67,7 +67,9 @@ class Product(Protocol):
 class Refexp:
     @contextmanager
     def start(self, folder: Path) -> Started:
-        mark_as_demonstration(create_study(folder))
+        with create_study(folder) as study:
+            mark_as_demonstration(study)
+            prepare(study)  # as `refexp check` does, so that the server need not build the design
         with serving(folder) as started:
             yield started
 
