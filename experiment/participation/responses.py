@@ -1,6 +1,6 @@
 """What a browser may send about a trial, and how the server judges it."""
 
-from typing import Literal
+from typing import Literal, get_args
 
 from pydantic import BaseModel, ConfigDict, Field
 
@@ -22,7 +22,7 @@ class Response(BaseModel):
     choice: int | None = Field(ge=0)  # an index of the layout's cells; None after a time-out
     rt_ms: float | None = Field(gt=0)
     reading_ms: float | None = Field(default=None, gt=0)
-    flags: tuple[Flag, ...] = Field(default=(), max_length=7)
+    flags: tuple[Flag, ...] = Field(default=(), max_length=len(get_args(Flag)))
     clock: Literal["paint", "frame", "page"] | None = None
     timer_resolution_ms: float | None = Field(default=None, ge=0, le=1000)
     refresh_hz: float | None = Field(default=None, ge=0, le=10_000)
