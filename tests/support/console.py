@@ -55,3 +55,12 @@ class Experimenter:
             return 'class="busy"' not in reply.text and reply
 
         return wait_until(finished, pause=lambda _: time.sleep(0.25))
+
+
+def log_in_as_announced(page, server):
+    """In a browser, with the address and password that the server printed."""
+    log = server.log.read_text(encoding="utf-8")
+    page.goto(re.search(r"Console: +(\S+)", log)[1])
+    page.fill("#password", re.search(r"Password: +(\S+)", log)[1])
+    with page.expect_navigation():
+        page.keyboard.press("Enter")

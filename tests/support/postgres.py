@@ -11,7 +11,7 @@ from pathlib import Path
 import psycopg
 
 from . import need, need_posix
-from .studies import free_port, is_listening, wait_until
+from .studies import free_port, listening
 
 
 class Postgres:
@@ -64,12 +64,8 @@ class Postgres:
         process = subprocess.Popen(
             [program, "-q", "pgbouncer.ini"], cwd=self.folder, user=self.user
         )
-        try:
-            wait_until(lambda: is_listening(port) or process.poll() is not None)
+        with listening(process, port):
             yield port
-        finally:
-            process.kill()
-            process.wait()
 
     def _run(self, program, *arguments):
         command = [self.programs / program, "--pgdata=data", *arguments]

@@ -11,6 +11,7 @@ import socket
 import subprocess
 import sys
 import time
+from contextlib import contextmanager
 from urllib.parse import urlencode
 
 from refexp.experiment import Study, create_study, prepare
@@ -48,6 +49,17 @@ def prolific_id(name):
 def free_port():
     with socket.create_server(("127.0.0.1", 0)) as probe:
         return probe.getsockname()[1]
+
+
+@contextmanager
+def listening(process, port):
+    """Wait until the process listens or ends, and kill it afterwards."""
+    try:
+        wait_until(lambda: is_listening(port) or process.poll() is not None)
+        yield
+    finally:
+        process.kill()
+        process.wait()
 
 
 def is_listening(port):

@@ -21,6 +21,7 @@ from support.studies import (
     Visitor,
     free_port,
     is_listening,
+    listening,
     responses_of,
     wait_until,
 )
@@ -51,12 +52,8 @@ def documented_nginx(folder, study_port):
         encoding="utf-8",
     )
     process = subprocess.Popen([nginx, "-p", folder, "-c", "nginx.conf", "-e", "error.log"])
-    try:
-        wait_until(lambda: is_listening(port) or process.poll() is not None)
+    with listening(process, port):
         yield port
-    finally:
-        process.kill()
-        process.wait()
 
 
 def test_the_https_recipe_works_under_a_path_prefix(new_server, new_page, tmp_path):

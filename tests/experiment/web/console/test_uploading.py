@@ -1,7 +1,5 @@
 """Files that come through the console."""
 
-import re
-
 import pytest
 
 from refexp.experiment import check
@@ -9,7 +7,7 @@ from refexp.experiment.backstage import uploads
 from refexp.experiment.backstage.catalogue import take_catalogue
 from refexp.experiment.web.console import access
 from refexp.generation import load_corpus
-from support.console import words_of
+from support.console import log_in_as_announced, words_of
 from support.corpus_files import trial, write_zip
 from support.forked import ForkedServer
 from support.materials import ENTITIES, SCENES, TABLEWARE
@@ -199,11 +197,7 @@ def test_one_picture_can_be_removed_and_removing_all_asks_first(new_page, tmp_pa
     page, pictures = new_page(), tmp_path / "kitchen/uploads/materials/pictures"
     page.set_default_timeout(90_000)
     with ForkedServer(tmp_path / "kitchen") as server:
-        log = server.log.read_text(encoding="utf-8")
-        page.goto(re.search(r"Console: +(\S+)", log)[1])
-        page.fill("#password", re.search(r"Password: +(\S+)", log)[1])
-        with page.expect_navigation():
-            page.keyboard.press("Enter")
+        log_in_as_announced(page, server)
         with page.expect_navigation():
             page.set_input_files("#corpus-folder", TABLEWARE)
         page.click("#pictures summary")

@@ -2,12 +2,12 @@
 
 import csv
 import io
-import re
 import zipfile
 
 import pandas as pd
 from playwright.sync_api import expect
 
+from support.console import log_in_as_announced
 from support.forked import ForkedServer
 from support.materials import TABLEWARE
 from support.participant import Participant
@@ -72,11 +72,7 @@ def test_a_study_from_uploaded_files_to_its_report(new_page, tmp_path):
     refusals = []
     page.on("console", lambda said: "Content Security" in said.text and refusals.append(said.text))
     with ForkedServer(tmp_path / "kitchen") as server:
-        log = server.log.read_text(encoding="utf-8")
-        page.goto(re.search(r"Console: +(\S+)", log)[1])
-        page.fill("#password", re.search(r"Password: +(\S+)", log)[1])
-        with page.expect_navigation():
-            page.keyboard.press("Enter")
+        log_in_as_announced(page, server)
         design(page)
 
         lab = new_page()
