@@ -6,10 +6,11 @@ import re
 import tempfile
 import unicodedata
 import zipfile
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from functools import partial
 from itertools import chain
 from pathlib import Path, PurePosixPath
+from typing import Any
 
 import pandas as pd
 from pydantic import ValidationError
@@ -17,12 +18,15 @@ from pydantic import ValidationError
 from .. import __version__
 from ..errors import InputError
 from ..files.output import output_file, output_folder, write_csv
+from ..files.records import parse_json
 from ..files.tables import MOST_BYTES, Where, read_table
 from ..files.text import MEGABYTE, decode, read_bytes
 from ..files.zips import checked_zip
-from .columns import RUN_COLUMNS, TRIAL_COLUMNS
-from .dataset import Dataset, StudyFacts, is_marked
-from .publish.tables import frame_rows
+from ..frozen.base import FORMAT
+from ..frozen.upgrades import archive_to_0003
+from .columns import OWN_COLUMN, RUN_COLUMNS, TRIAL_COLUMNS
+from .dataset import Dataset, StudyRecord, is_marked
+from .render.tables import frame_rows
 from .trials import read_trials
 
 DESCRIPTION = "dataset_description.json"
@@ -48,24 +52,29 @@ To make the report again, run `refexp report` on this folder.
 """
 
 
-def write_archive(dataset: Dataset, out: Path | str, rest: Iterable[Dataset] = ()) -> Path:
+def write_archive(
+    dataset: Dataset, out: Path | str, rest: Iterable[Dataset] = (), *, photographs: bool = False
+) -> Path:
     """Write a Psych-DS folder, or a zip if `out` ends in .zip. Only documented columns go in.
 
     A study too large for memory gives its further trials and runs part by part, in `rest`.
+    `photographs` go in only if asked for.
     """
     out = Path(out)
+    withheld = dataset.study.design.photographs if dataset.study and not photographs else ()
+    fill = partial(_fill, dataset=dataset, rest=rest, withheld=withheld)
     if out.suffix.lower() == ".csv":
         raise InputError(f"{out}: an archive is a folder or a .zip file.")
     if is_marked(dataset.trials, "simulated") and _holds_people(out):
         raise InputError(f"{out}: holds people's trials, which a simulation may not replace.")
     if out.suffix.lower() != ".zip":
         with output_folder(out, "archive") as folder:
-            _fill(folder, dataset, rest)
+            fill(folder)
         return out
     if out.is_file() and not _is_our_zip(out):
         raise InputError(f"{out}: exists, and is not an earlier archive. Choose another name.")
     with output_file(out) as draft, tempfile.TemporaryDirectory(dir=draft.parent) as scratch:
-        _fill(Path(scratch), dataset, rest)
+        fill(Path(scratch))
         with zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED) as package:
             package.comment = ZIP_COMMENT
             for name in _files_in(Path(scratch)):
@@ -90,16 +99,20 @@ def _holds_people(path: Path) -> bool:
     return earlier.is_file() and SIMULATED.encode() not in earlier.read_bytes()
 
 
-def _fill(folder: Path, dataset: Dataset, rest: Iterable[Dataset]) -> None:
+def _fill(
+    folder: Path, dataset: Dataset, rest: Iterable[Dataset], withheld: Collection[str]
+) -> None:
     study = dataset.study
-    name = study.name if study else "trials"
+    name = study.design.name if study else "trials"
     label = re.sub("[^a-zA-Z0-9]", "", unicodedata.normalize("NFKD", name))[:60] or "1"
     meanings = _write_tables(folder / "data", label, dataset, rest)
-    description = "Trials in which participants picked the picture that a description refers to."
+    description = "Trials in which participants picked the thing that a description refers to."
     if is_marked(dataset.trials, "simulated"):
         description = f"{SIMULATED} {description}"
     if is_marked(dataset.trials, "synthetic_references"):
         description += " Dice and MASI were scored against a synthetic speaker."
+    if withheld:
+        description += " The photographs are not included; the design names each as its scene."
     metadata = {
         "@context": "https://schema.org/",
         "@type": "Dataset",
@@ -122,10 +135,14 @@ def _fill(folder: Path, dataset: Dataset, rest: Iterable[Dataset]) -> None:
     }
     if study:
         texts[DESIGN] = study.model_dump_json(indent=1)
-        texts |= {_inside("materials", f"{key}.md"): text for key, text in study.texts.items()}
-    files = {path: text.encode() for path, text in texts.items()}
-    files |= {_inside(STIMULI, key): picture for key, picture in dataset.pictures.items()}
-    for path, content in files.items():
+        texts |= {
+            _inside("materials", f"{key}.md"): text for key, text in study.design.texts.items()
+        }
+    files = chain(
+        ((path, text.encode()) for path, text in texts.items()),
+        ((_inside(STIMULI, n), dataset.pictures[n]) for n in dataset.pictures if n not in withheld),
+    )
+    for path, content in files:
         (folder / path).parent.mkdir(parents=True, exist_ok=True)
         (folder / path).write_bytes(content)
 
@@ -134,7 +151,10 @@ def _write_tables(
     folder: Path, label: str, first: Dataset, rest: Iterable[Dataset]
 ) -> dict[str, str]:
     """Write the trials and the runs. Returns what each of their columns means."""
-    meanings = {name: meaning for name, meaning in TRIAL_COLUMNS.items() if name in first.trials}
+    own = dict.fromkeys(first.study.design.own_columns if first.study else (), OWN_COLUMN)
+    meanings = {
+        name: words for name, words in (TRIAL_COLUMNS | own).items() if name in first.trials
+    }
     runs: list[pd.DataFrame] = []
 
     def trial_rows() -> Iterator[Iterable[object]]:
@@ -224,15 +244,25 @@ def _read_runs(path: Path, content: bytes) -> pd.DataFrame:
     return read_table(path, required, numbers, numbers=numbers, others=False, content=content)
 
 
-def _read_design(path: Path, content: bytes) -> StudyFacts:
+def _read_design(path: Path, content: bytes) -> StudyRecord:
     if len(content) > MOST_DESIGN_BYTES:
         raise InputError(f"{path}: larger than the limit of {MOST_DESIGN_BYTES // MEGABYTE} MB.")
+    values: Any = parse_json(decode(content, path), dict[str, Any], path)
+    if "format" not in values:
+        try:
+            values = archive_to_0003(values)
+        except (LookupError, TypeError, ValueError, AttributeError) as error:
+            raise InputError(
+                f"{path}: a part of the design is missing or wrong: {error}."
+            ) from None
+    if values["format"] != FORMAT:
+        raise InputError(f"{path}: a later release of refexp wrote this. Upgrade refexp.")
     try:
-        return StudyFacts.model_validate_json(decode(content, path))
+        return StudyRecord.model_validate(values)
     except ValidationError as error:
         raise InputError(
             *(
-                f"{path}, {'.'.join(map(str, fault['loc'])) or 'whole file'}: {fault['msg']}."
+                f"{path}, {'.'.join(map(str, fault['loc']))}: {fault['msg']}."
                 for fault in error.errors()
             )
         ) from None

@@ -1,19 +1,24 @@
 """The documented tables: each column's name and meaning, in the order of export."""
 
+import re
+from collections.abc import Iterable
+
+from ..errors import InputError
+
 TRIAL_COLUMNS = {
     "participant": "An anonymous label for the person.",
     "item": "The corpus item that was described.",
     "system": "The system that made the description.",
     "rt_ms": "Identification time: from the pictures' onset to the press. Empty if not timed.",
-    "correct": "1 if the target was chosen, 0 if a distractor was. Empty after a time-out.",
+    "correct": "1 if the target was chosen, 0 for any other answer. Empty if there was none.",
     "scene": "The item's scene, positions aside.",
     "domain": "The item's domain.",
     "language": "The language of the phrase.",
     "list": "The Latin-square list, from 1.",
     "position": "The trial's place among this person's main trials, from 1.",
     "phrase": "The description as shown.",
-    "chosen": "The id of the entity that was chosen. Empty after a time-out.",
-    "outcome": "correct, wrong or timeout.",
+    "chosen": "The id of the entity or region that was chosen. Empty if none was.",
+    "outcome": "correct, wrong, several (match), not_found, timeout or empty (no output).",
     "dice": "Dice of the description's attributes with the item's references.",
     "simulated": "1 for a simulated participant, 0 for a person.",
     "target": "The id of the entity that was described.",
@@ -36,9 +41,17 @@ TRIAL_COLUMNS = {
     "click_x": "Where the press was, from 0 (the stage's left edge) to 1 (its right edge).",
     "click_y": "Where the press was, from 0 (the stage's top) to 1 (its bottom).",
     "path": "The pointer's path: ms:x:y points separated by spaces, scaled like the press.",
-    "success": "1 for a right answer in time, 0 for a wrong answer or a time-out.",
+    "success": "1 for a right answer in time, 0 for any other outcome.",
     "would_be": "For a run that was excluded or counted by hand: its status without that.",
+    "point_x": "The press in a photograph, in its own pixels from the left.",
+    "point_y": "The press in a photograph, in its own pixels from the top.",
+    "distance_px": "From that press to the nearest part of the target. 0 on it.",
 }
+OWN_COLUMN = "A column of the researcher's own, from the corpus or from the systems' outputs."
+MOST_OWN_COLUMNS = 200
+SCORE_COLUMNS = ("dice", "masi", "unique", "minimal")
+# Outcomes: answers that pick nothing, and trials without an answer.
+UNABLE, UNANSWERED = ("several", "not_found"), ("timeout", "empty")
 REQUIRED = ("participant", "item", "system", "rt_ms")
 GROUPINGS = ("participant", "item", "system", "scene", "domain")
 TIMES = ("rt_ms", "reading_ms")
@@ -50,3 +63,23 @@ RUN_COLUMNS = {
     "trials": "How many main trials are stored.",
     "simulated": TRIAL_COLUMNS["simulated"],
 }
+
+
+def own_column_names(**sources: Iterable[str]) -> dict[tuple[str, str], str]:
+    """What the trial table calls each source's columns. A name that is taken gets the source's in
+    front, so an output's `length` becomes `output_length`."""
+
+    def key(name: str) -> str:
+        return re.sub(r"[\W_]", "", name.casefold())
+
+    taken, names = set(map(key, TRIAL_COLUMNS)), {}
+    for source, columns in sources.items():
+        for column in dict.fromkeys(columns):
+            name = column
+            while key(name) in taken:
+                name = f"{source}_{name}"
+            taken.add(key(name))
+            names[source, column] = name
+            if len(names) > MOST_OWN_COLUMNS:
+                raise InputError(f"The {source}s have over {MOST_OWN_COLUMNS} other columns.")
+    return names

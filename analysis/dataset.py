@@ -4,53 +4,25 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 import pandas as pd
-from pydantic import BaseModel
+from pydantic import BaseModel, SerializeAsAny
 
+from ..frozen.base import FORMAT
+from ..frozen.design import Outline
 from .rules import ExclusionRules
 
 
-class ShownEntity(BaseModel):
-    """A picture on the screen. `id` is what the trial table's `chosen` and `target` hold."""
+class StudyRecord(BaseModel):
+    """A study's frozen design, and what can change after launch. An archive's design.json."""
 
-    id: str
-    column: int
-    row: int
-    picture: str  # a key of `Dataset.pictures`, such as "3fa9c2.svg"
-    label: str  # its attributes, for the analyst
-
-
-class ShownItem(BaseModel):
-    columns: int
-    rows: int
-    target: str
-    entities: list[ShownEntity]
-    phrases: dict[str, str]  # by system
-
-
-class StudyFacts(BaseModel):
-    """The frozen design, as far as a reader of the results needs it."""
-
-    name: str
+    format: str = FORMAT
     design_hash: str
-    seed: int
-    language: str
-    corpus: str
-    synthetic_references: bool  # Dice was scored against a synthetic speaker
-    systems: list[str]
-    lists: int
     repeats: int  # counted participants that each list needs
-    trials_per_participant: int
-    duplicated_items: int  # added to fill the last Latin square
-    practice_trials: int
-    catch_trials: int
-    procedure: str  # "single" or "two-phase"
-    fixation_ms: int
-    timeout_ms: int
-    bell: bool
-    frozen_rules: ExclusionRules
     rules: ExclusionRules  # those to apply; a report marks any that differ from the frozen ones
-    texts: dict[str, str]  # consent, instructions and debrief, as Markdown
-    items: dict[str, ShownItem]
+    design: SerializeAsAny[Outline]  # all of it is written, and the outline is read
+
+    @property
+    def frozen_rules(self) -> ExclusionRules:
+        return ExclusionRules().amended(self.design.exclusions)
 
 
 @dataclass(frozen=True)
@@ -59,7 +31,7 @@ class Dataset:
 
     trials: pd.DataFrame
     runs: pd.DataFrame | None = None
-    study: StudyFacts | None = None
+    study: StudyRecord | None = None
     pictures: Mapping[str, bytes] = field(default_factory=dict)
 
     @property

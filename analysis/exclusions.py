@@ -71,6 +71,8 @@ def screen(tidy: pd.DataFrame, rules: ExclusionRules) -> Screened:
     kept = tidy[flow.kept].copy()
     flow.record("Trials analysed")
 
+    if (empty := tidy["outcome"] == "empty").any():
+        flow.drop("Empty output, so not shown", empty)
     flow.drop("Timed out", tidy["outcome"] == "timeout")
     flow.record("Answers analysed")
     if (flow.kept & tidy["rt_ms"].isna()).any():

@@ -8,17 +8,17 @@ import pandas as pd
 
 from ..errors import InputError
 from ..files.numbers import MISSING
-from .columns import GROUPINGS, REQUIRED, TIMES, TRIAL_COLUMNS
+from .columns import GROUPINGS, REQUIRED, TIMES, TRIAL_COLUMNS, UNABLE, UNANSWERED
 from .doubts import doubts, is_export
 from .source import Source
 
 ALWAYS_READ = (*REQUIRED, "simulated")  # no option may pass simulated trials off as people's
 LABELS = (*GROUPINGS, "language", "list", "phrase", "chosen", "target", "flags", "clock", "pointer")
 SHARES = ("dice", "masi", "catch_accuracy")
-NUMBERS = (*TIMES, *SHARES, "position", "length")
+NUMBERS = (*TIMES, *SHARES, "position", "length", "point_x", "point_y")
 YES_OR_NO = ("correct", "unique", "minimal", "simulated", "synthetic_references")
 CHOICES = {
-    "outcome": ("correct", "wrong", "timeout"),
+    "outcome": ("correct", "wrong", *UNABLE, *UNANSWERED),
     "status": ("counted", "extra", "incomplete", "implausible", "excluded", "returned"),
     "would_be": ("counted", "extra", "incomplete", "implausible"),
 }
@@ -128,13 +128,14 @@ def _settle_outcomes(tidy: pd.DataFrame) -> None:
     answer = stated.map({"correct": 1.0, "wrong": 0.0}).astype(float)
     if "correct" in tidy:
         answer = tidy["correct"].fillna(answer)
-    timed_out = (stated == "timeout") | (tidy["rt_ms"].isna() & answer.isna())
-    tidy["rt_ms"] = tidy["rt_ms"].mask(timed_out)
-    tidy["outcome"] = as_labels(
-        answer.map({1: "correct", 0: "wrong"}).astype(object).mask(timed_out, "timeout")
-    )
-    tidy["correct"] = answer.mask(timed_out)
-    if tidy["correct"].notna().any() or timed_out.all():
-        tidy["success"] = answer.mask(timed_out, 0)
+    unable, empty = stated.isin(UNABLE), stated == "empty"
+    answer = answer.mask(unable, 0)
+    unanswered = stated.isin(UNANSWERED) | (tidy["rt_ms"].isna() & answer.isna())
+    outcome = answer.map({1: "correct", 0: "wrong"}).astype(object).mask(unanswered, "timeout")
+    tidy["rt_ms"] = tidy["rt_ms"].mask(unanswered)
+    tidy["outcome"] = as_labels(outcome.mask(unable | empty, stated))
+    tidy["correct"] = answer.mask(unanswered)
+    if tidy["correct"].notna().any() or unanswered.all():
+        tidy["success"] = answer.mask(unanswered, 0)
     if tidy["correct"].isna().all():
         del tidy["correct"]

@@ -25,7 +25,7 @@ import aiohttp
 from processes import free_port, group_memory_mb, python_peer, running, serving, wait_for_http
 
 from refexp.experiment import create_study, prepare
-from refexp.experiment.demonstration import mark_as_demonstration
+from refexp.experiment.study.demonstration import mark_as_demonstration
 
 PEOPLE, TRIALS = 200, 75
 Send = Callable[[int], Awaitable[None]]

@@ -23,7 +23,7 @@ from refexp.generation import (
     load_corpus,
     score_systems,
 )
-from refexp.generation.curves import score_curves
+from refexp.generation.scoring.curves import score_curves
 
 TUNA = Path(__file__).resolve().parents[2] / "shared" / "data" / "tuna"
 DISTRACTORS = 100

@@ -6,7 +6,7 @@ from pathlib import Path
 from xml.etree.ElementTree import Element, ElementTree, SubElement
 
 from refexp.experiment import create_study, edit_study, launch, simulate
-from refexp.experiment.demonstration import mark_as_demonstration
+from refexp.experiment.study.demonstration import mark_as_demonstration
 from refexp.generation import synthetic_corpus
 from refexp.generation.scene import AttributeSet
 

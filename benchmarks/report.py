@@ -42,7 +42,7 @@ def make_table(path: str, seed: str, *numbers: str) -> None:
     import numpy as np
     import pandas as pd
 
-    from refexp.analysis.effects import Variances, draw_times
+    from refexp.analysis.power.effects import Variances, draw_times
 
     rng = np.random.default_rng(int(seed))
     systems, items, each, people = map(int, numbers)

@@ -7,33 +7,35 @@ from pathlib import Path
 
 import click
 
-from .options import PATH, comma_list, progress_bar
+from .options import PATH, SPLIT, comma_list, progress_bar
 
 
 @click.command()
 @click.argument("path")
+@SPLIT
 @click.option("--json", "as_json", is_flag=True, help="Print JSON.")
-def corpus(path: str, as_json: bool) -> None:
+def corpus(path: str, split: str, as_json: bool) -> None:
     """Show what a corpus holds, and its oddities.
 
-    PATH is a TUNA file, folder or zip, a folder of own materials, or "builtin".
+    PATH is TUNA, COCO, RefCOCO, parquet, a sheet of regions, own materials, or "builtin".
     """
     from ..generation.corpora.inventory import take_inventory
     from ..generation.corpora.loading import load_corpus
 
-    found = take_inventory(load_corpus(path))
+    found = take_inventory(load_corpus(path, split=split))
     if as_json:
         click.echo(json.dumps(asdict(found), indent=2))
         return
     click.echo(f"Corpus: {found.name}\nItems: {found.items}\nScenes: {found.scenes}")
     click.echo(f"Speakers: {found.speakers}{' (synthetic)' if found.synthetic else ''}")
-    click.echo(f"Language: {found.language}")
+    click.echo(f"Language: {found.language or 'not stated'}")
     click.echo(f"Pictures: {found.pictures or 'none found'}")
     click.echo(f"Plural trials skipped: {found.skipped_plurals}")
     for name, domain in found.domains.items():
         click.echo(f"\n{name}\n  Items: {domain.items}\n  Scenes: {domain.scenes}")
         click.echo(f"  References: {domain.references}")
-        for kind, counts in (("Conditions", domain.conditions), ("Modalities", domain.modalities)):
+        facets = {"Conditions": domain.conditions, "Modalities": domain.modalities}
+        for kind, counts in (facets | {"Splits": domain.splits}).items():
             if counts:
                 click.echo(f"  {kind}: {', '.join(f'{key} ({n})' for key, n in counts.items())}")
         for attribute, values in domain.attributes.items():
@@ -47,6 +49,7 @@ def corpus(path: str, as_json: bool) -> None:
 @click.option("--systems", required=True, callback=comma_list, help="Such as ia,graph,CAM-T.")
 @click.option("--out", type=PATH, required=True, help="The file to write: .csv or .xml.")
 @click.option("--language", help="The language of the phrases.  [default: the corpus's]")
+@SPLIT
 @click.option("--train", metavar="CORPUS", help="Train on this corpus instead.")
 @click.option("--order", callback=comma_list, help="Fix the preference order of ia.")
 @click.option("--seed", default=1, help="Seeds the folds and the training samples.")
@@ -55,6 +58,7 @@ def generate(
     systems: list[str],
     out: Path,
     language: str | None,
+    split: str,
     train: str | None,
     order: list[str] | None,
     seed: int,
@@ -67,7 +71,7 @@ def generate(
     from ..generation.corpora.inventory import count_with_examples
     from ..generation.corpora.loading import load_corpus
 
-    items = load_corpus(source)
+    items = load_corpus(source, split=split)
     training = load_corpus(train) if train else items
     with progress_bar("Describing") as progress:
         results = write_descriptions(
@@ -84,7 +88,7 @@ def generate(
     if training.synthetic:
         click.echo("The references that systems learn from or repeat are synthetic.")
     teachers = training.items if train or len(items.items) > 1 else ()  # no item teaches itself
-    taught = {item.scene.domain for item in teachers if item.references}
+    taught = {item.scene.domain for item in teachers if item.annotated}
     for domain in sorted({item.scene.domain for item in items.items} - taught):
         click.echo(f"There are no references to train on for {domain}, so no system learned there.")
     noted = defaultdict[str, list[str]](list)

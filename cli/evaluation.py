@@ -22,6 +22,7 @@ def _shared_options(command: Callable[..., None]) -> Callable[..., None]:
         keep("--condition", "conditions", help="Keep only these conditions, such as -LOC."),
         keep("--modality", "modalities", help="Keep only these modalities, such as written."),
         keep("--domain", "domains", help="Keep only these domains, such as furniture."),
+        keep("--corpus-split", "splits", help="Keep only these of its splits, such as testA."),
         click.option(
             "--location/--no-location", default=True, help="Keep or drop grid coordinates."
         ),
@@ -69,8 +70,8 @@ def evaluate(
     from ..experiment.offline.evaluate import evaluate as write_evaluation
     from ..generation.algorithms.registry import CHALLENGE_SYSTEMS, CLASSIC_SYSTEMS
     from ..generation.corpora.loading import load_corpus
+    from ..generation.filters import Filters
     from ..generation.outputs import read_system_outputs
-    from ..generation.splits import Filters
 
     corpus, tested = load_corpus(source), load_corpus(test) if test else None
     listed = (system for path in outputs for system in read_system_outputs(path, tested or corpus))
@@ -132,7 +133,7 @@ def curves(
     """Find out how many descriptions systems need to learn from."""
     from ..experiment.offline.curves import learning_curves
     from ..generation.corpora.loading import load_corpus
-    from ..generation.splits import Filters
+    from ..generation.filters import Filters
 
     corpora, tests = ([load_corpus(path) for path in paths] for paths in (sources, test))
     with progress_bar("Training") as progress:
@@ -152,7 +153,7 @@ def curves(
 
 
 def _conclude(out: Path, systems: list[str], *corpora: Corpus | None) -> None:
-    from ..analysis.intrinsic.wording import provenance
+    from ..analysis.reports.wording import provenance
     from ..experiment.offline.remarks import informed, synthetic
 
     for caution in provenance(synthetic(*corpora), informed(systems)):

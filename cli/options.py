@@ -11,6 +11,7 @@ from ..progress import Progress
 
 PATH = click.Path(path_type=Path)
 FOLDER = click.argument("folder", metavar="DIR", type=PATH)
+SPLIT = click.option("--split", default="", help="Only this split of the corpus, such as testA.")
 
 
 def comma_list(_ctx: click.Context, _param: click.Parameter, text: str | None) -> list[str] | None:

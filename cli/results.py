@@ -1,6 +1,7 @@
 """Commands that get data and results out of a study."""
 
 import gc
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -20,6 +21,7 @@ WHOSE = click.option(
 @FOLDER
 @click.option("--out", type=PATH, required=True, help="A .csv or .xlsx file, or an archive.")
 @click.option("--archive", is_flag=True, help="A Psych-DS data set with stimuli and design.")
+@click.option("--photographs", is_flag=True, help="Put the photographs in the archive too.")
 @click.option("--participants", is_flag=True, help="A row a person, with the questionnaire.")
 @click.option("--payments", is_flag=True, help="The payment list, with recruiter ids.")
 @click.option("--approve", is_flag=True, help="The bare ids of everyone who finished.")
@@ -28,6 +30,7 @@ def export(
     folder: Path,
     out: Path,
     archive: bool,
+    photographs: bool,
     participants: bool,
     payments: bool,
     approve: bool,
@@ -36,6 +39,8 @@ def export(
     """Write the trial table, or a full archive."""
     if archive + participants + payments + approve > 1:
         raise click.UsageError("Choose one of --archive, --participants, --payments and --approve.")
+    if photographs and not archive:
+        raise click.UsageError("--photographs goes with --archive.")
     if (payments or approve) and simulated:
         raise click.UsageError("Simulated participants are not paid: leave out --simulated.")
     if approve:
@@ -48,7 +53,9 @@ def export(
         click.echo(f"Wrote {out}. It identifies people, so keep it apart from the data.")
         return
     write = experiment.export_participants if participants else experiment.export_trials
-    pool = (experiment.export_archive if archive else write)(folder, out, simulated=simulated)
+    if archive:
+        write = partial(experiment.export_archive, photographs=photographs)
+    pool = write(folder, out, simulated=simulated)
     click.echo(f"Wrote {out}{', of simulated participants' if pool == 'simulated' else ''}.")
 
 

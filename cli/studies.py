@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from .. import experiment
-from .options import FOLDER, PATH, comma_list, progress_bar
+from .options import FOLDER, PATH, SPLIT, comma_list, progress_bar
 
 PORT = click.option("--port", default=8000, type=click.IntRange(1, 65535), help="The port.")
 SEED = click.IntRange(0, 2**31 - 1)
@@ -30,10 +30,15 @@ def demo(folder: Path, no_serve: bool, port: int) -> None:
 
 @click.command()
 @FOLDER
-@click.option("--corpus", default="builtin", metavar="PATH", help="TUNA, or your own materials.")
+@click.option(
+    "--corpus", default="builtin", metavar="PATH", help="TUNA, COCO, RefCOCO, or your own."
+)
+@SPLIT
 @click.option("--language", default="en", help="The language of phrases and pages.")
 @click.option("--systems", callback=comma_list, metavar="A,B", help="[default: the paper's 15]")
-@click.option("--outputs", type=PATH, multiple=True, help="A file of outside systems' output.")
+@click.option(
+    "--outputs", type=PATH, multiple=True, help="Outside systems' output: a file or folder."
+)
 @click.option("--pictures", default="", metavar="PATH", help="A folder of the corpus's pictures.")
 @click.option("--translation", default="", metavar="FILE", help="Page texts in another language.")
 @click.option("--seed", default=1, type=SEED, help="Decides every random choice.")
@@ -45,7 +50,7 @@ def init(folder: Path, **options: Any) -> None:
         design = experiment.prepare(study).design
     click.echo(
         f"Wrote {folder}: {len(design.systems)} systems, {study.settings.design.items} items, "
-        f"{len(design.lists)} lists of {design.trials} trials.\n"
+        f"{len(design.lists)} lists of {design.counts.trials} trials.\n"
         f"Edit study.toml and the three texts there, then run `refexp check {folder}`."
     )
 

@@ -8,14 +8,26 @@ import shutil
 import sys
 import tempfile
 import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from PIL import Image
 from playwright.sync_api import Page, sync_playwright
 from werkzeug.serving import make_server
 
-from refexp.experiment import Study, create_app, demo, edit_study, launch, reset_password
+from refexp.experiment import (
+    Study,
+    create_app,
+    create_study,
+    demo,
+    edit_study,
+    launch,
+    reset_password,
+)
+from refexp.experiment.study.demonstration import mark_as_demonstration
 
+ROOMS = Path(__file__).with_name("rooms")
 WIDTH, HEIGHT = 1366, 768
 SAVED_WIDTH, COLOURS = 1024, 128
 PATIENCE_MS = 120_000
@@ -34,12 +46,22 @@ def designer(page: Page, address: str, password: str) -> None:
     page.wait_for_selector(".square")
 
 
-def trial(page: Page, address: str) -> None:
+@contextmanager
+def served(study: Study) -> Iterator[str]:
+    server = make_server("127.0.0.1", 0, create_app(study), threaded=True)
+    threading.Thread(target=server.serve_forever, daemon=True).start()
+    yield f"http://127.0.0.1:{server.port}"
+    server.shutdown()
+
+
+def trial(page: Page, address: str, study: Study) -> None:
+    edit_study(study, {"procedure.colour_check": False})
+    launch(study)
     page.goto(address)
     page.click("#agree")
     page.click("#begin")
     page.click("#start")
-    page.wait_for_selector("#grid img")
+    page.wait_for_selector("#stage img")
 
 
 def main(out: Path) -> None:
@@ -51,17 +73,16 @@ def main(out: Path) -> None:
         page.set_default_timeout(PATIENCE_MS)
         page.goto(report.as_uri())
         save(page, out / "report.png")
-        with Study(folder) as study:
-            server = make_server("127.0.0.1", 0, create_app(study), threaded=True)
-            threading.Thread(target=server.serve_forever, daemon=True).start()
-            address = f"http://127.0.0.1:{server.port}"
+        with Study(folder) as study, served(study) as address:
             designer(page, address, reset_password(study))
             save(page, out / "designer.png")
-            edit_study(study, {"procedure.colour_check": False})
-            launch(study)
-            trial(page, address)
+            trial(page, address, study)
             save(page, out / "trial.png")
-            server.shutdown()
+        rooms = create_study(Path(scratch, "rooms"), corpus=ROOMS, outputs=[ROOMS / "models"])
+        with rooms, served(rooms) as address:
+            mark_as_demonstration(rooms)
+            trial(page, address, rooms)
+            save(page, out / "photograph.png")
 
 
 if __name__ == "__main__":

@@ -29,10 +29,11 @@ def read_bytes(path: Path, limit: int) -> bytes:
     """Read a file of at most `limit` bytes."""
     try:
         with path.open("rb") as file:
-            data = file.read(min(limit, path.stat().st_size) + 1)
+            size = path.stat().st_size
+            data = file.read(size + 1) if size <= limit else b""
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}.") from None
-    if len(data) > limit:
+    if max(size, len(data)) > limit:
         raise InputError(f"{path}: larger than the limit of {limit / MEGABYTE:g} MB.")
     return data
 

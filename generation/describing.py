@@ -9,8 +9,8 @@ from .algorithms.base import System, Trained
 from .algorithms.incremental import FixedOrder
 from .algorithms.registry import SystemLike, resolve_systems
 from .scene import Corpus, Description, Item
+from .scoring.splits import Fold, apart_from, cross_validation
 from .search import SearchBudgetError
-from .splits import Fold, apart_from, cross_validation
 
 
 def describe_items(
@@ -78,7 +78,7 @@ def describe_folds(
 
 def _cross_fitting(corpus: Sequence[Item], items: Sequence[Item], seed: int) -> list[Fold]:
     def references(among: Iterable[Item]) -> Counter[str]:
-        return Counter(item.scene.domain for item in among if item.references)
+        return Counter(item.scene.domain for item in among if item.annotated)
 
     rest = apart_from(corpus, items)
     left = references(rest)

@@ -50,6 +50,8 @@ def is_distinguishable(scene: Scene) -> bool:
 
 def shortcoming(description: Description, scene: Scene) -> str:
     """Why a description does not identify the target. Empty if it does, or if nobody can tell."""
+    if description.failed:
+        return "the output is empty"
     if is_phrase_only(description):
         return ""
     fitting = fitting_entities(description, scene)

@@ -1,9 +1,11 @@
-"""Files of system outputs: a spreadsheet, or the challenges' XML."""
+"""Files of system outputs: a spreadsheet, JSON, or the challenges' XML."""
 
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
+from functools import cached_property
+from itertools import islice
 from pathlib import Path
 from xml.etree.ElementTree import Element, ElementTree, SubElement, indent
 
@@ -16,9 +18,10 @@ from .notation import parse_description
 from .scene import PLACEHOLDERS, Corpus, Description, Item, Landmark, Property
 from .search import alphabetical
 from .spelling import fold_name, fold_value, label
-from .submissions import Entry, item_key, read_entries
+from .submissions import Submitted, item_key, read_entries
 
-MOST_PHRASE_LENGTH = 1000
+MOST_PHRASE_LENGTH = 2000
+MOST_NAMES_COMPARED = 2000
 XML_ROOT = "SUBMISSION"
 # What spreadsheets, in any language, and programs write where they have no value.
 NO_VALUE = re.compile(
@@ -45,20 +48,33 @@ class _Vocabulary:
     """The corpus's own spelling of its items, properties and relations."""
 
     def __init__(self, corpus: Corpus) -> None:
+        self._corpus = corpus
         self._hints_left = MOST_PROBLEMS_SHOWN  # looking for a near miss is slow
         self._items = _items_by_name(corpus)
         self._item_names = {label(name): name for name in self._items}
-        entities = [entity for item in corpus.items for entity in item.scene.entities]
+
+    # Finished phrases need none of these three, and a corpus of photographs is large.
+    @cached_property
+    def _relations(self) -> dict[str, str]:
+        entities = (entity for item in self._corpus.items for entity in item.scene.entities)
         relations = {edge.name for entity in entities for edge in entity.relations}
-        self._relations = {fold_name(name): name for name in (*GRID_RELATIONS, *relations)}
+        return {fold_name(name): name for name in (*GRID_RELATIONS, *relations)}
+
+    @cached_property
+    def _values(self) -> dict[str, dict[str, str]]:
+        items = self._corpus.items
         properties = {Property(name, name) for name in PLACEHOLDERS}.union(
-            *(entity.properties for entity in entities),
-            *(reference.attributes for item in corpus.items for reference in item.references),
+            *(entity.properties for item in items for entity in item.scene.entities),
+            *(reference.attributes for item in items for reference in item.references),
         )
-        self._names = {fold_name(p.name): p.name for p in properties}
-        self._values = defaultdict[str, dict[str, str]](lambda: {v: v for v in PLACEHOLDERS})
+        values = defaultdict[str, dict[str, str]](lambda: {v: v for v in PLACEHOLDERS})
         for name, value in properties:
-            self._values[name][fold_value(value)] = value
+            values[name][fold_value(value)] = value
+        return values
+
+    @cached_property
+    def _names(self) -> dict[str, str]:
+        return {fold_name(name): name for name in self._values}
 
     def items(self, text: str) -> list[str]:
         return self._items[self._find(self._item_names, item_key(text), f"item '{text}'")]
@@ -76,7 +92,8 @@ class _Vocabulary:
         if key in known:
             return known[key]
         self._hints_left -= 1
-        hint = suggest(key, known.values()) if self._hints_left >= 0 else ""
+        near = islice(known.values(), MOST_NAMES_COMPARED)
+        hint = suggest(key, near) if self._hints_left >= 0 else ""
         raise InputError(f"the corpus has no {what}.{hint}")
 
 
@@ -84,7 +101,8 @@ def _items_by_name(corpus: Corpus) -> dict[str, list[str]]:
     """An item's id names it. A scene's id names all of its items, if they look the same."""
     by_scene = defaultdict[str, list[Item]](list)
     for item in corpus.items:
-        by_scene[item.scene.id].append(item)
+        if not item.scene.photograph:  # its name would not say which of its things is meant
+            by_scene[item.scene.id].append(item)
     return {
         name: [item.id for item in items]
         for name, items in by_scene.items()
@@ -93,9 +111,10 @@ def _items_by_name(corpus: Corpus) -> dict[str, list[str]]:
 
 
 def read_system_outputs(path: Path | str, corpus: Corpus) -> list[ListedSystem]:
-    """The systems in spreadsheets or challenge XML: one file, a folder tree or a zip.
+    """The systems in spreadsheets, JSON or challenge XML: one file, a folder tree or a zip.
 
-    A spreadsheet has the columns `system`, `item`, and `attributes`, `phrase` or both.
+    A spreadsheet has the columns `system`, `item`, and `attributes`, `phrase` or both. An output
+    with neither is that system's failure.
     """
     path, vocabulary = Path(path), _Vocabulary(corpus)
     names: dict[str, str] = {}
@@ -112,7 +131,7 @@ def read_system_outputs(path: Path | str, corpus: Corpus) -> list[ListedSystem]:
             problems.append(f"{entry.place}: {error}")
     if problems or not outputs:
         raise InputError(*problems or [f"{path}: holds no system outputs."])
-    return [ListedSystem(name, descriptions, path) for name, descriptions in outputs.items()]
+    return [ListedSystem(name, _with_failures(said), path) for name, said in outputs.items()]
 
 
 def write_challenge_xml(path: Path, outputs: Iterable[tuple[str, str, Description]]) -> None:
@@ -136,22 +155,31 @@ def _fill(element: Element, description: Description) -> None:
         _fill(SubElement(element, "RELATION", NAME=relation), landmark)
 
 
-def _description(entry: Entry, vocabulary: _Vocabulary) -> Description:
+def _description(entry: Submitted, vocabulary: _Vocabulary) -> Description:
     if not entry.system:
         raise InputError("the system has no name.")
-    phrase = " ".join(entry.phrase.split())
+    phrase = " ".join(entry.phrase.replace("\0", " ").split())
     if len(phrase) > MOST_PHRASE_LENGTH:
         raise InputError(f"the phrase is longer than the limit of {MOST_PHRASE_LENGTH} letters.")
     if NO_VALUE.fullmatch(phrase.casefold()):
-        raise InputError(f"'{phrase}' stands for a missing value, and is not a phrase.")
+        raise InputError(
+            f"'{phrase}' stands for a missing value, and is not a phrase. "
+            "If the system said nothing, leave it empty."
+        )
     if isinstance(entry.attributes, str):
         meaning = parse_description(entry.attributes, vocabulary.property, vocabulary.relation)
     else:
         meaning = _read_trial(entry.attributes, vocabulary)
-    description = replace(meaning, phrase=phrase or None)
-    if description == Description():
-        raise InputError("there are neither attributes nor a phrase.")
-    return description
+    return replace(meaning, phrase=phrase or None, columns=entry.columns)
+
+
+def _with_failures(said: Mapping[str, Description]) -> dict[str, Description]:
+    """An empty output is scored as an empty set of attributes, if the system's others are sets."""
+    phrase = None if any(one.attributes or one.landmarks for one in said.values()) else ""
+    return {
+        item: replace(one, phrase=phrase, failed=True) if one == Description() else one
+        for item, one in said.items()
+    }
 
 
 def _read_trial(trial: Element, vocabulary: _Vocabulary) -> Description:

@@ -1,8 +1,8 @@
 """The immutable model that everything else shares. Nothing here knows a particular domain."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import NamedTuple, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 TYPE = "type"
 COLUMN = "x-dimension"  # 1 is the left column
@@ -37,6 +37,23 @@ class Relation(NamedTuple):
     to: str
 
 
+Columns: TypeAlias = tuple[tuple[str, str], ...]  # a researcher's own, for the trial table
+
+
+@dataclass(frozen=True, slots=True)
+class Region:
+    """Where a thing is in a photograph: its mask if it has one, and otherwise its box."""
+
+    box: tuple[float, float, float, float] | None  # x, y, width and height, in pixels
+    segmentation: Any = field(default=None, compare=False, repr=False)  # COCO's, as bytes of JSON
+    mask_picture: str | None = None  # a file name in the corpus's picture folder
+
+
+class Photograph(NamedTuple):
+    file: str  # its name in the corpus's picture folder
+    size: tuple[int, int] | None = None  # the width and height that its regions assume, if stated
+
+
 @dataclass(frozen=True, slots=True)
 class Entity:
     """A thing in a scene. Its grid position, when known, is among its properties."""
@@ -45,6 +62,7 @@ class Entity:
     properties: AttributeSet
     picture: str | None = None  # a file name in the corpus's picture folder
     relations: frozenset[Relation] = frozenset()
+    region: Region | None = None
 
     def value(self, name: str) -> str | None:
         return next((p.value for p in self.properties if p.name == name), None)
@@ -66,6 +84,7 @@ class Scene:
     distractors: tuple[Entity, ...]
     columns: int = 5
     rows: int = 3
+    photograph: Photograph | None = None  # which then takes the place of the grid
 
     @property
     def entities(self) -> tuple[Entity, ...]:
@@ -74,10 +93,11 @@ class Scene:
 
 @dataclass(frozen=True, slots=True)
 class Reference:
-    """What a speaker said about a target: the annotated attributes and, if known, the words."""
+    """What a speaker said about a target: the attributes, the words, or both."""
 
     attributes: AttributeSet
     text: str | None = None
+    is_annotated: bool = True  # if false, its attributes are unknown, and not none
 
 
 @dataclass(frozen=True, slots=True)
@@ -90,6 +110,13 @@ class Item:
     speaker: str | None = None
     condition: str | None = None
     modality: str | None = None
+    split: str | None = None  # the corpus's own, such as RefCOCO's testA
+    columns: Columns = ()
+
+    @property
+    def annotated(self) -> tuple[Reference, ...]:
+        """The references that can train a system, or score one."""
+        return tuple(reference for reference in self.references if reference.is_annotated)
 
 
 class Landmark(NamedTuple):
@@ -106,6 +133,8 @@ class Description:
     attributes: AttributeSet = frozenset()
     landmarks: tuple[Landmark, ...] = ()
     phrase: str | None = None
+    failed: bool = False  # the system's output was empty
+    columns: Columns = field(default=(), compare=False)
 
 
 @dataclass(frozen=True, slots=True)
@@ -114,7 +143,7 @@ class Corpus:
 
     name: str
     items: tuple[Item, ...]
-    language: str = "en"
+    language: str = "en"  # empty if the corpus does not say
     synthetic: bool = False
     skipped_plurals: int = 0
     oddities: tuple[str, ...] = ()

@@ -2,6 +2,7 @@ import ast
 import re
 import sys
 import tomllib
+from collections import Counter
 from importlib.metadata import packages_distributions
 from pathlib import Path
 
@@ -24,4 +25,16 @@ def test_the_dependencies_are_exactly_what_the_source_imports():
     providers = packages_distributions()
     used = {name.lower().replace("_", "-") for module in modules for name in providers[module]}
     declared = {re.match(r"[\w-]+", line)[0] for line in settings["project"]["dependencies"]}
-    assert used - {"pandas-stubs"} == declared
+    assert used - {"pandas-stubs"} == declared | {"pyarrow"}  # which is an extra
+
+
+def test_no_two_classes_share_a_name():
+    settings = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))
+    names = Counter(
+        node.name
+        for package in settings["tool"]["setuptools"]["packages"]
+        for file in ROOT.joinpath(*package.split(".")[1:]).glob("*.py")
+        for node in ast.parse(file.read_text(encoding="utf-8")).body
+        if isinstance(node, ast.ClassDef) and not node.name.startswith("_")
+    )
+    assert [name for name, count in names.items() if count > 1] == []

@@ -11,7 +11,7 @@ import pytest
 from click.testing import CliRunner
 
 from refexp.cli import main
-from refexp.experiment.studyfile import setting_names
+from refexp.experiment.settings.studyfile import setting_names
 
 ROOT = Path(__file__).resolve().parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]

@@ -14,8 +14,8 @@ import pandas as pd
 from scipy.sparse import csc_array
 from scipy.special import ndtr, ndtri, stdtr, stdtrit
 
-from ..classic.groups import ALPHA, NOISE
-from ..classic.studentized import Floats, studentized_range_critical, studentized_range_sf
+from ..stats.groups import ALPHA, NOISE
+from ..stats.studentized import Floats, studentized_range_critical, studentized_range_sf
 from .design import Codes, crossed
 from .parameters import Parameters
 

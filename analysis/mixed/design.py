@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from ...errors import InputError, suggest
-from ..classic.groups import NotEstimable
+from ..stats.groups import NotEstimable
 
 Codes = NDArray[np.intp]
 
@@ -24,7 +24,7 @@ MOST_LEVELS_PER_FINER_LEVEL = 0.9
 
 
 @dataclass(frozen=True)
-class Design:
+class Coding:
     """Each trial's system, and its level of every possible term, all counted from 0."""
 
     systems: list[str]

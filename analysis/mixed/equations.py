@@ -12,7 +12,7 @@ import numpy as np
 from scipy.linalg import cho_solve, cholesky, get_lapack_funcs
 from scipy.sparse import csr_array
 
-from ..classic.studentized import Floats
+from ..stats.studentized import Floats
 from .layout import Layout
 
 (_invert_from_root,) = get_lapack_funcs(["potri"], dtype=np.float64)

@@ -9,8 +9,8 @@ one keeps blocks and border small, however many people take each list.
 import numpy as np
 import pandas as pd
 
-from ..classic.groups import NotEstimable
-from .design import Codes, Design, crossed, summing
+from ..stats.groups import NotEstimable
+from .design import Codes, Coding, crossed, summing
 
 MOST_BORDER_EFFECTS = 5_000
 MOST_BLOCK_ENTRIES = 30_000_000
@@ -19,7 +19,7 @@ MOST_BLOCK_ENTRIES = 30_000_000
 class Layout:
     """Blocks are padded to one shape. A slot is a cell of a block, counted across all blocks."""
 
-    def __init__(self, design: Design, terms: tuple[str, ...], block: Codes | None = None) -> None:
+    def __init__(self, design: Coding, terms: tuple[str, ...], block: Codes | None = None) -> None:
         """`block` gives each trial's block, where a fuller table shows the lists better."""
         self.system = design.system
         participant, systems = design.codes["participant"], len(design.systems)
@@ -69,11 +69,11 @@ class Layout:
         self.local_pairs = np.minimum(first, second) * self.border_size + np.maximum(first, second)
 
 
-def _cells(design: Design) -> Codes:
+def _cells(design: Coding) -> Codes:
     return crossed(design.codes["item:system"], design.codes["scene"])
 
 
-def find_blocks(design: Design) -> Codes:
+def find_blocks(design: Coding) -> Codes:
     """Each trial's block. A participant joins the one with most of their cells, or starts one."""
     participant, cell = design.codes["participant"], _cells(design)
     counts = np.bincount(participant)

@@ -7,8 +7,8 @@ from typing import Literal, NamedTuple, Self
 import numpy as np
 from scipy.special import fdtrc
 
-from ..classic.groups import NOISE
-from ..classic.studentized import Floats
+from ..stats.groups import NOISE
+from ..stats.studentized import Floats
 from .equations import Equations
 from .layout import Layout
 from .optimiser import FitFailed, Point, minimise

@@ -8,7 +8,7 @@ import numpy as np
 from scipy.linalg import block_diag
 from scipy.special import expit, log_expit, logit
 
-from ..classic.studentized import Floats
+from ..stats.studentized import Floats
 from .equations import Equations
 from .layout import Layout
 from .optimiser import MOST_HALVINGS, MOST_STEPS, FitFailed, Point, RanAway, minimise

@@ -9,10 +9,10 @@ from scipy.linalg import LinAlgError, inv
 from scipy.special import chdtrc, expit, fdtrc
 
 from ...errors import InputError
-from ..classic.groups import NotEstimable, compared_groups, error_term, require_levels
-from ..classic.studentized import Floats
-from ..publish.numbers import bounded, listing, p_clause
-from .design import FACTORS, INTERCEPTS, Design
+from ..render.numbers import bounded, listing, p_clause
+from ..stats.groups import NotEstimable, compared_groups, error_term, require_levels
+from ..stats.studentized import Floats
+from .design import FACTORS, INTERCEPTS, Coding
 from .layout import Layout, find_blocks
 from .linear import OverallTest, Satterthwaite, fit_linear
 from .logistic import fit_logistic
@@ -34,7 +34,7 @@ AT_MODE = (
 class _Sample(NamedTuple):
     """The trials that have a value, arranged for fitting."""
 
-    design: Design
+    design: Coding
     terms: tuple[str, ...]
     layout: Layout
     values: Floats
@@ -172,10 +172,10 @@ def _require_both(rows: pd.DataFrame, measure: str, *outcomes: str) -> None:
 
 def _sample(rows: pd.DataFrame, measure: str, named: Sequence[str] | None) -> _Sample:
     known = rows[measure].notna().to_numpy()
-    design = Design.of(rows[known])
+    design = Coding.of(rows[known])
     terms = design.chosen_terms(named)
     # Trials without a value still show who shares a list, which keeps the equations small.
-    block = find_blocks(design if known.all() else Design.of(rows))[known]
+    block = find_blocks(design if known.all() else Coding.of(rows))[known]
     return _Sample(design, terms, Layout(design, terms, block), rows[measure].to_numpy()[known])
 
 
@@ -184,7 +184,7 @@ def _failed(formula: str, trials: int, failure: Exception) -> ModelResult:
     return ModelResult(formula, trials, "failed", f"The model could not be fitted: {reason}.")
 
 
-def _separated(design: Design, rates: Floats) -> list[Caution]:
+def _separated(design: Coding, rates: Floats) -> list[Caution]:
     return [
         (
             "separated",

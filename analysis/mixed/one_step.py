@@ -9,9 +9,9 @@ from collections.abc import Mapping
 import numpy as np
 from scipy.special import fdtrc
 
-from ..classic.studentized import Floats
+from ..stats.studentized import Floats
 from .clusters import NEITHER, clusterings, combined
-from .design import MOST_LEVELS_PER_FINER_LEVEL, Design, crossed
+from .design import MOST_LEVELS_PER_FINER_LEVEL, Coding, crossed
 from .layout import Layout
 from .linear import Reml, Satterthwaite
 from .optimiser import bounded_step
@@ -21,7 +21,7 @@ from .parameters import Parameters
 class OneStepTests:
     """`variances` holds the true variance of each term, and `residual` that of the noise."""
 
-    def __init__(self, design: Design, variances: Mapping[str, float], residual: float) -> None:
+    def __init__(self, design: Coding, variances: Mapping[str, float], residual: float) -> None:
         parameters = Parameters(design, design.supported_terms())
         *seen, noise = _as_the_model_sees(parameters, variances, residual)
         truth = np.maximum(np.array(seen) / noise, parameters.lower)

@@ -10,7 +10,7 @@ from typing import Self, TypeVar
 
 import numpy as np
 
-from ..classic.studentized import Floats
+from ..stats.studentized import Floats
 
 MOST_STEPS = 200
 MOST_HALVINGS = 30

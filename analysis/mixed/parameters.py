@@ -6,8 +6,8 @@ from itertools import product
 import numpy as np
 from scipy.sparse import csr_array
 
-from ..classic.studentized import Floats
-from .design import Design, summing
+from ..stats.studentized import Floats
+from .design import Coding, summing
 
 ZERO_VARIANCE = 1e-10  # the lower bound; at exactly 0 the standard deviation has no derivative
 START_VARIANCE = 0.1
@@ -22,7 +22,7 @@ class Parameters:
     """
 
     def __init__(
-        self, design: Design, terms: tuple[str, ...], correlated: Collection[str] = ()
+        self, design: Coding, terms: tuple[str, ...], correlated: Collection[str] = ()
     ) -> None:
         self.design, self.terms, self.correlated = design, terms, correlated
         systems = len(design.systems)

@@ -6,8 +6,8 @@ import numpy as np
 from scipy.linalg import helmert
 from scipy.special import chdtrc
 
-from ..classic.groups import ALPHA
-from ..classic.studentized import Floats
+from ..stats.groups import ALPHA
+from ..stats.studentized import Floats
 from .clusters import Spread, clusterings, combined
 from .design import Codes
 from .linear import Reml

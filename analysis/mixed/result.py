@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 from scipy.special import stdtrit
 
-from ..classic.groups import ALPHA, NOISE
-from ..classic.studentized import Floats, studentized_range_critical, studentized_range_sf
+from ..stats.groups import ALPHA, NOISE
+from ..stats.studentized import Floats, studentized_range_critical, studentized_range_sf
 from .clusters import Spread
 from .linear import OverallTest
 from .residuals import Residuals

@@ -1,26 +1,42 @@
-"""From a study's settings to its design: items, phrases, pictures and lists."""
+"""From a study's settings to its design: items, phrases, displays and lists."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
+from typing import NamedTuple
 
+from ...analysis.columns import own_column_names
 from ...errors import InputError
+from ...frozen.design import NO_SYSTEM, Counts, Design, Procedure, Prompt, Question, Role, Trial
+from ...frozen.display import Display
 from ...generation.describing import describe_items
 from ...generation.meaning import fitting_entities
-from ...generation.metrics import score
-from ...generation.scene import Corpus, Description, Item
+from ...generation.outputs import MOST_PHRASE_LENGTH
+from ...generation.scene import Description, Item
+from ...generation.scoring.metrics import score
 from ...progress import Progress
 from ...realiser.phrases import sayable
-from ..settings import DRAWN_PICTURES, Settings
-from ..study import resolve
-from ..translation import load_translation
+from ..displays.base import Workbench
+from ..settings.model import Settings
+from ..settings.paths import resolve
+from ..settings.translation import load_translation
 from .colours import names_colours
 from .easy import easy_trials
-from .frozen import NO_SYSTEM, Design, Layout, Phase, Stimulus
 from .latin import Numbers, latin_lists
-from .layouts import lay_out
-from .materials import Materials, choose_items, load_materials
+from .materials import Materials, load_materials
+from .selection import choose_items
 
-MOST_PHRASE_LENGTH = 300  # characters that the screen has room for
+
+class Built(NamedTuple):
+    design: Design
+    pictures: dict[str, bytes]  # by the name under which they are served
+    picture_files: dict[Path, str]  # those that they were made from: see `PictureFolder.opened`
+
+
+class _Planned(NamedTuple):
+    role: Role
+    item: Item
+    system: str
+    description: Description
 
 
 def build_design(
@@ -30,38 +46,32 @@ def build_design(
     *,
     materials: Materials | None = None,
     progress: Progress | None = None,
-) -> tuple[Design, dict[str, bytes]]:
-    """The design and its pictures. The same settings and files always give the same design."""
+) -> Built:
+    """The same settings and files always give the same design."""
     materials = materials or load_materials(settings, folder)
     corpus, names = materials.corpus, [system.name for system in materials.systems]
     messages = load_translation(settings.language, resolve(folder, settings.translation)).messages
     main, spare = choose_items(materials, settings)
     said = describe_items(corpus, materials.systems, main, seed=settings.seed, progress=progress)
     practice, catch = easy_trials(materials, spare, settings)
-    said |= {(NO_SYSTEM, item.id): description for item, description in practice + catch}
-    chosen: list[tuple[Phase, Item, str]] = [
-        *(("main", item, name) for item in main for name in names),
-        *(("practice", item, NO_SYSTEM) for item, _ in practice),
-        *(("catch", item, NO_SYSTEM) for item, _ in catch),
+    planned = [
+        *(_Planned("main", item, name, said[name, item.id]) for item in main for name in names),
+        *(_Planned("practice", item, NO_SYSTEM, words) for item, words in practice),
+        *(_Planned("catch", item, NO_SYSTEM, words) for item, words in catch),
     ]
+    bench = Workbench(materials.pictures, settings.seed)
+    displays, trials = _displays_and_trials(planned, materials, bench, settings.language)
 
-    shown = main + [item for item, _ in practice + catch]
-    layouts, pictures, phrases, problems = {}, {}, [], []
-    try:
-        layouts, pictures = lay_out(shown, _picture_folder(settings, folder, corpus), settings.seed)
-    except InputError as error:
-        problems += error.problems
-    try:
-        phrases = _phrases(chosen, said, materials, settings.language)
-    except InputError as error:
-        problems += error.problems
-    if problems:
-        raise InputError(*problems)
-    stimuli = [
-        _stimulus(phase, item, system, said[system, item.id], phrase, layouts[item.id])
-        for (phase, item, system), phrase in zip(chosen, phrases, strict=True)
-    ]
     numbers = Numbers(len(names), len(main), settings.design.trials)
+    scenes = [item.scene.id for item in main] if materials.display.seen_once else None
+    lists = [
+        [item * len(names) + system for item, system in pairs]
+        for pairs in latin_lists(numbers, settings.seed, scenes)
+    ]
+    if not all(any(trials[at].is_shown for at in one) for one in lists):
+        raise InputError("So many outputs are empty that a participant would have nothing to do.")
+    offered = settings.procedure.other_answers
+    other_answers = offered == "always" or (offered == "photographs" and bool(displays[0].backdrop))
     design = Design(
         name=settings.name,
         seed=settings.seed,
@@ -69,48 +79,69 @@ def build_design(
         corpus=corpus.name,
         synthetic_references=corpus.synthetic,
         systems=names,
-        duplicated_items=numbers.duplicates,
-        procedure=settings.procedure,
-        colour_check=settings.procedure.colour_check and names_colours(stimuli, messages),
-        questions=settings.questions,
-        exclusions=settings.exclusions,
+        counts=Counts(
+            lists=len(lists),
+            trials=numbers.trials,
+            practice=len(practice),
+            catch=len(catch),
+            duplicated_items=numbers.duplicates,
+        ),
+        procedure=Procedure.model_validate(dict(settings.procedure, other_answers=other_answers)),
+        colour_check=settings.procedure.colour_check and names_colours(trials, messages),
+        questions=[Question(**question.model_dump()) for question in settings.questions],
+        exclusions=settings.exclusions.model_dump(),
         plausible_only=settings.design.plausible_only,
         texts=texts,
         messages=messages,
-        picture_sizes={name: len(pictures[name]) for name in sorted(pictures)},
-        layouts=layouts,
-        stimuli=stimuli,
-        lists=[
-            [item * len(names) + system for item, system in pairs]
-            for pairs in latin_lists(numbers, settings.seed)
-        ],
-        practice=[at for at, one in enumerate(stimuli) if one.phase == "practice"],
-        catch=[at for at, one in enumerate(stimuli) if one.phase == "catch"],
+        picture_sizes={name: len(bench.pictures[name]) for name in sorted(bench.pictures)},
+        displays=displays,
+        trials=trials,
+        lists=lists,
+        practice=[at for at, one in enumerate(trials) if one.role == "practice"],
+        catch=[at for at, one in enumerate(trials) if one.role == "catch"],
     )
-    return design, pictures
+    return Built(design, bench.pictures, bench.folder.opened if bench.folder else {})
 
 
-def _picture_folder(settings: Settings, folder: Path, corpus: Corpus) -> Path | None:
-    if settings.pictures == DRAWN_PICTURES:
-        return None
-    return resolve(folder, settings.pictures) or corpus.pictures
+def _displays_and_trials(
+    planned: list[_Planned], materials: Materials, bench: Workbench, language: str
+) -> tuple[list[Display], list[Trial]]:
+    """What is wrong with the pictures and with the phrases is reported together."""
+    by_item, phrases, problems = {}, [], []
+    try:
+        by_item = materials.display.build([*{p.item.id: p.item for p in planned}.values()], bench)
+    except InputError as error:
+        problems += error.problems
+    try:
+        phrases = _phrases(planned, materials, language)
+    except InputError as error:
+        problems += error.problems
+    if problems:
+        raise InputError(*problems)
+    displays = {id(display): display for display in by_item.values()}  # items may share one
+    places = {key: at for at, key in enumerate(displays)}
+    main = [one for one in planned if one.role == "main"]
+    names = own_column_names(
+        item=(name for one in main for name, _ in one.item.columns),
+        output=(name for one in main for name, _ in one.description.columns),
+    )
+    trials = [
+        _trial(one, phrase, display := by_item[one.item.id], places[id(display)], names)
+        for one, phrase in zip(planned, phrases, strict=True)
+    ]
+    return list(displays.values()), trials
 
 
-def _phrases(
-    chosen: Iterable[tuple[Phase, Item, str]],
-    said: dict[tuple[str, str], Description],
-    materials: Materials,
-    language: str,
-) -> list[str]:
+def _phrases(planned: Iterable[_Planned], materials: Materials, language: str) -> list[str]:
     phrases, problems = [], {}
-    for _, item, system in chosen:
-        description = sayable(said[system, item.id])
-        realiser = materials.realiser(language) if description.phrase is None else None
+    for _, item, system, said in planned:
+        words = "" if said.failed else said.phrase
+        realiser = materials.realiser(language) if words is None else None
         try:
-            words = realiser.realise(description, item.scene) if realiser else description.phrase
+            words = realiser.realise(sayable(said), item.scene) if realiser else words
             phrases.append(" ".join((words or "").split()))
             if len(phrases[-1]) > MOST_PHRASE_LENGTH:
-                raise InputError(f"A phrase is longer than {MOST_PHRASE_LENGTH} characters.")
+                raise InputError(f"A phrase is longer than {MOST_PHRASE_LENGTH:,} characters.")
         except InputError as error:
             for problem in error.problems:
                 problems.setdefault(problem, f"{problem} (First in {system}, item {item.id}.)")
@@ -119,25 +150,36 @@ def _phrases(
     return phrases
 
 
-def _stimulus(
-    phase: Phase, item: Item, system: str, annotated: Description, phrase: str, layout: Layout
-) -> Stimulus:
+def _trial(
+    planned: _Planned,
+    phrase: str,
+    display: Display,
+    place: int,
+    names: Mapping[tuple[str, str], str],
+) -> Trial:
     """Likeness is scored as in evaluation; whether it identifies the target, on what is shown."""
+    role, item, system, annotated = planned
     shown = sayable(annotated)
     likeness = score(annotated, item)
     clarity = likeness if shown == annotated else score(shown, item)
+    scores = {"dice": likeness.dice, "masi": likeness.masi}
+    scores |= {"unique": clarity.unique, "minimal": clarity.minimal}
+    things = [thing.id for thing in display.things]
     fitting = {entity.id for entity in fitting_entities(shown, item.scene)}
-    cells = [at for at, cell in enumerate(layout.cells) if cell.entity in fitting]
-    return Stimulus(
-        phase=phase,
+    is_known = phrase and clarity.unique is not None
+    own = {"item": item.columns, "output": annotated.columns} if role == "main" else {}
+    return Trial(
         item=item.id,
-        system=system,
-        phrase=phrase,
+        role=role,
+        levels={"system": system} if role == "main" else {},
+        display=place,
+        prompt=Prompt(text=phrase),
+        target=things.index(item.scene.target.id),
         attributes=sorted(map(str, shown.attributes)),
         unsaid=sorted(map(str, annotated.attributes - shown.attributes)),
-        fits=None if clarity.unique is None else cells,
-        dice=likeness.dice,
-        masi=likeness.masi,
-        unique=clarity.unique,
-        minimal=clarity.minimal,
+        fits=[at for at, thing in enumerate(things) if thing in fitting] if is_known else None,
+        scores={name: value + 0 for name, value in scores.items() if value is not None},
+        columns={
+            names[of, name]: cell for of, cells in own.items() for name, cell in cells if cell
+        },
     )

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Mapping, Sequence
 
-from .frozen import Stimulus
+from ...frozen.design import Trial
 
 CONFUSABLE = ("red", "green")
 # By the colour's word on the participant's pages. Also "donkerrode", but not "brood".
@@ -15,11 +15,11 @@ FORMS = {
 }
 
 
-def names_colours(stimuli: Sequence[Stimulus], messages: Mapping[str, str]) -> bool:
-    values = {pair.partition("=")[2] for one in stimuli for pair in one.attributes}
+def names_colours(trials: Sequence[Trial], messages: Mapping[str, str]) -> bool:
+    values = {pair.partition("=")[2] for one in trials for pair in one.attributes}
     words = _pattern(messages[name].casefold() for name in CONFUSABLE)
     return not values.isdisjoint(CONFUSABLE) or any(
-        words.search(one.phrase.casefold()) for one in stimuli
+        words.search(one.phrase.casefold()) for one in trials
     )
 
 

@@ -3,6 +3,7 @@
 import random
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from itertools import islice
 from typing import NamedTuple
 
@@ -12,12 +13,14 @@ from ...generation.meaning import fitting_entities, shortcoming
 from ...generation.scene import LOCATION, TYPE, AttributeSet, Description, Item, Property, Scene
 from ...generation.search import SearchBudgetError, alphabetical, first_cheapest_set
 from ...realiser.phrases import Realiser, sayable
-from ..settings import Settings
+from ..settings.model import Settings
 from .materials import Materials
 from .outside import PRACTICE
 
 CANDIDATES_PER_TRIAL = 3  # catch trials are the easiest of this many times as many items
 MOST_REDUNDANT = 2
+SMALLEST_SHARE = 0.06  # of a photograph's longer side, for either side of an easy target
+USUAL_SIZE = (640, 480)
 HOW_TO_SUPPLY = (
     "Write the phrases yourself: among the outside phrases, add rows whose system is "
     f"'{PRACTICE}', each with an item and a phrase that fits only its target."
@@ -41,8 +44,9 @@ def easy_trials(
     if (found := len(trials) + len(plain)) < total:
         raise InputError(
             f"The practice and catch trials need {total} phrase(s) known to fit only the target, "
-            f"and there are {found}: no more can be made from the attributes and lexicon of the "
-            f"items that are left. {HOW_TO_SUPPLY} Or ask for fewer of these trials."
+            f"and there are {found}: no more can be made from the attributes, lexicon and "
+            f"references of the items that are left. {HOW_TO_SUPPLY} Or ask for fewer of these "
+            "trials."
         )
     practice, catch = trials[: wanted.practice], trials[wanted.practice :]
     by_length = sorted(plain, key=lambda easy: len(easy.description.attributes))
@@ -50,21 +54,51 @@ def easy_trials(
     rest = [easy for easy in plain if easy not in catch][: wanted.practice - len(practice)]
     # Practice is brief and wordy in turn, so that nobody gets used to one style.
     for turn, (item, description) in enumerate(rest):
-        extra = _ways_to_say(item.scene, materials.realiser(settings.language), places=False)
-        extra = [prop for prop in extra if prop not in description.attributes]
-        random.Random(f"practice:{settings.seed}:{item.id}").shuffle(extra)
-        said = description.attributes.union(extra[: turn % (MOST_REDUNDANT + 1)])
-        practice.append(Easy(item, Description(_with_carriers(said, extra))))
+        if description.phrase is None:
+            extra = _ways_to_say(item.scene, materials.realiser(settings.language), places=False)
+            extra = [prop for prop in extra if prop not in description.attributes]
+            random.Random(f"practice:{settings.seed}:{item.id}").shuffle(extra)
+            said = description.attributes.union(extra[: turn % (MOST_REDUNDANT + 1)])
+            description = Description(_with_carriers(said, extra))
+        practice.append(Easy(item, description))
     return practice, catch
 
 
 def plain_trials(materials: Materials, items: Iterable[Item], language: str) -> Iterator[Easy]:
-    """Those of `items` whose target the lexicon can single out, each with the words needed."""
-    if materials.has_lexicon(language):
-        for item in items:
+    """Those of `items` whose target can be singled out, each with the words needed."""
+    has_lexicon = materials.has_lexicon(language)
+    for item in items:
+        description = None
+        if item.scene.photograph:
+            description = _ready_made(item, materials, language)
+        elif has_lexicon:
             with suppress(SearchBudgetError):  # such a scene is no easy one
-                if description := _plain(item.scene, materials.realiser(language)):
-                    yield Easy(item, description)
+                description = _plain(item.scene, materials.realiser(language))
+        if description:
+            yield Easy(item, description)
+
+
+def _ready_made(item: Item, materials: Materials, language: str) -> Description | None:
+    """For a photograph: the name of the only thing of its category, or else a speaker's words."""
+    scene, spoken = item.scene, language.partition("-")[0]
+    assert scene.photograph and scene.target.region
+    box, size = scene.target.region.box, scene.photograph.size
+    if materials.corpus.language not in ("", spoken) or (
+        box and min(box[2:]) < SMALLEST_SHARE * max(size or USUAL_SIZE)
+    ):
+        return None
+    category = Description(scene.target.properties)
+    # Where only targets are listed, nobody knows what else the picture shows.
+    is_listed_whole = scene.distractors or size
+    if category.attributes and is_listed_whole and not shortcoming(category, scene):
+        noun = scene.target.value(TYPE)
+        found = replace(category, phrase=f"the {noun}" if spoken == "en" else noun)
+    elif item.references:
+        found = Description(phrase=item.references[0].text)
+    else:
+        return None
+    # People often hold only the photographs that they need.
+    return found if materials.pictures and materials.pictures.has(scene.photograph.file) else None
 
 
 def _supplied(materials: Materials) -> list[Easy]:

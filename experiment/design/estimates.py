@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from ..settings import Settings
+from ..settings.model import Settings
 from .latin import Numbers
 
 # All in seconds.

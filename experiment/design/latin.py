@@ -1,8 +1,9 @@
 """Repeated Latin squares: which numbers balance, and the lists that they give."""
 
 import random
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections import Counter
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
 
 from ...errors import InputError
 
@@ -52,11 +53,30 @@ class Numbers:
                 fewest = full - step + 1 if blocks > 1 else full
                 if fewest <= most:
                     options.append(Numbers(step, min(max(self.items, fewest), full, most), trials))
-        return min(
-            options,
-            key=lambda n: abs(n.items / self.items - 1) + abs(n.trials / self.trials - 1),
-            default=None,
+        return min(options, key=self._distance, default=None)
+
+    def repeats_scenes(self, scene_sizes: Collection[int]) -> bool:
+        """Whether someone must meet a scene twice, given how many items each scene has."""
+        return self.trials > len(scene_sizes) or self.items > _spread(
+            Counter(scene_sizes), self.blocks
         )
+
+    def nearest_unrepeated(self, scene_sizes: Collection[int]) -> "Numbers | None":
+        """As `nearest`, among the numbers with which nobody meets a scene twice."""
+        step, sizes, options = self.systems, Counter(scene_sizes), []
+        most_trials = min(len(scene_sizes), 2 * self.trials + step)
+        for blocks in range(1, self.items // step + 2):
+            room = _spread(sizes, blocks)
+            for trials in range(step, min(most_trials, (room + step - 1) // blocks) + 1, step):
+                fewest = blocks * trials - (step - 1 if blocks > 1 else 0)
+                items = min(max(self.items, fewest), blocks * trials, room)
+                options.append(Numbers(step, items, trials))
+        ideal = replace(self, trials=max(1, min(self.trials, len(scene_sizes))))
+        # Every further item of a crowded scene takes more lists, so trials weigh more than items.
+        return min(options, key=lambda other: ideal._distance(other, 2), default=None)
+
+    def _distance(self, other: "Numbers", weight: float = 1) -> float:
+        return abs(other.items / self.items - 1) + weight * abs(other.trials / self.trials - 1)
 
     def require_balance(self, most_items: int | None = None) -> None:
         """Raise an error that names the nearest numbers that balance, unless these do."""
@@ -76,11 +96,19 @@ class Numbers:
         )
 
 
-def latin_lists(numbers: Numbers, seed: int) -> list[list[tuple[int, int]]]:
+def _spread(scenes_by_size: Counter[int], blocks: int) -> int:
+    """How many items fit in the blocks if each takes one of a scene."""
+    return sum(min(size, blocks) * scenes for size, scenes in scenes_by_size.items())
+
+
+def latin_lists(
+    numbers: Numbers, seed: int, scenes: Sequence[str] | None = None
+) -> list[list[tuple[int, int]]]:
     """Each list's (item, system) pairs, as indexes.
 
     Neighbouring items are dealt to different blocks, so a caller who sorts items by domain and
-    scene gives every participant the same mix of them.
+    scene gives every participant the same mix of them. Given the items' `scenes`, a block is
+    padded with scenes that it lacks, where there are any.
     """
     numbers.require_balance()
     rng = random.Random(f"squares:{seed}")
@@ -90,6 +118,13 @@ def latin_lists(numbers: Numbers, seed: int) -> list[list[tuple[int, int]]]:
         if missing := numbers.trials - len(block):
             others = sorted(set(range(numbers.items)) - set(block) - duplicated)
             chosen = rng.sample(others, missing)
+            if scenes:
+                # An item that pads another block too does less harm than a scene seen twice.
+                ranked = [*duplicated, *rng.sample(others, len(others))]
+                held = {scenes[item] for item in block}
+                fresh = {scenes[item]: item for item in ranked if scenes[item] not in held}
+                best = sorted(fresh.values(), key=lambda item: (item in duplicated, rng.random()))
+                chosen = [*dict.fromkeys(best + chosen)][:missing]
             duplicated.update(chosen)
             block[:] = sorted(block + chosen)
     return [row for block in blocks for row in _squares(block, numbers.systems, rng)]

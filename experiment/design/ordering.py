@@ -4,7 +4,19 @@ import random
 from collections import Counter
 from collections.abc import Sequence
 
+from ...frozen.design import Design
+
 WANTED_GAP = 3  # other trials between two of one scene, where the mix of scenes allows it
+
+
+def plan_run(design: Design, list_number: int, participant: str) -> list[int]:
+    """Indexes of the design's trials: practice, then the list with the catch trials mixed in."""
+    shown = [
+        at for at in design.lists[list_number - 1] + design.catch if design.trials[at].is_shown
+    ]
+    scenes = [design.display_of(design.trials[at]).scene for at in shown]
+    order = spread_shuffle(scenes, random.Random(f"order:{design.seed}:{participant}"))
+    return design.practice + [shown[at] for at in order]
 
 
 def spread_shuffle(scenes: Sequence[str], rng: random.Random) -> list[int]:

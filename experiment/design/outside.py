@@ -9,8 +9,8 @@ from ...generation.algorithms.base import System
 from ...generation.algorithms.registry import system_names
 from ...generation.outputs import ListedSystem, read_system_outputs
 from ...generation.scene import Corpus, Description, Item
-from ..settings import Settings
-from ..study import resolve
+from ..settings.model import Settings
+from ..settings.paths import resolve
 
 PRACTICE = "practice"  # the name under which practice and catch phrases are listed
 MARK = "-outside"  # added to a name that a built-in system has
@@ -54,18 +54,23 @@ def read_outside(settings: Settings, folder: Path, corpus: Corpus) -> Outside:
     return Outside(list(found.values()), practice.descriptions if practice else {})
 
 
-def require_same_items(systems: Iterable[System], items: Sequence[Item]) -> None:
-    """Dropping the items on which a system failed would flatter that system."""
+def require_same_items(systems: Iterable[System], items: Sequence[Item]) -> list[Item]:
+    """Dropping the items on which a system failed would flatter that system.
+
+    Returns the items about which no outside system says anything.
+    """
     listed = [system for system in systems if isinstance(system, ListedSystem)]
-    covered = [item for item in items if any(system.can_describe(item) for system in listed)]
+    covered = {item for system in listed for item in system.descriptions}
     if problems := [
         f"{system.source}: {system.name} has nothing for the item {item.id}, which another "
-        "outside system describes. Add it, or leave the item out for every system."
+        "outside system describes. Add it, with an empty phrase if the system failed there, or "
+        "leave the item out for every system."
         for system in listed
-        for item in covered
-        if not system.can_describe(item)
+        for item in items
+        if item.id in covered and not system.can_describe(item)
     ]:
         raise InputError(*problems)
+    return [item for item in items if listed and item.id not in covered]
 
 
 def _is_built_in(name: str) -> bool:

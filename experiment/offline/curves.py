@@ -8,14 +8,16 @@ from pathlib import Path
 
 import pandas as pd
 
-from ...analysis.intrinsic.curves import curve_means
-from ...analysis.intrinsic.curves_page import ScoredCurves, curves_page
-from ...analysis.publish.page import write_page
-from ...analysis.publish.tables import write_frame
+from ...analysis.render.page import write_page
+from ...analysis.render.tables import write_frame
+from ...analysis.reports.curves import ScoredCurves, curves_page
+from ...analysis.stats.curves import curve_means
 from ...errors import InputError
 from ...files.output import output_folder
 from ...generation.algorithms.registry import SystemLike
-from ...generation.curves import (
+from ...generation.filters import Filters
+from ...generation.scene import Corpus
+from ...generation.scoring.curves import (
     LEARNERS,
     PREFERENCE_COLUMNS,
     SAMPLES,
@@ -23,9 +25,7 @@ from ...generation.curves import (
     SIZES,
     score_curves,
 )
-from ...generation.evaluation import NO_FILTERS
-from ...generation.scene import Corpus
-from ...generation.splits import Filters
+from ...generation.scoring.evaluation import NO_FILTERS
 from ...progress import Progress
 from .remarks import filters_in_words, informed, synthetic
 

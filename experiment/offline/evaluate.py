@@ -6,18 +6,19 @@ from pathlib import Path
 
 import pandas as pd
 
-from ...analysis.intrinsic.scores_page import ScoredSystems, scores_page
-from ...analysis.publish.page import write_page
-from ...analysis.publish.tables import write_frame
+from ...analysis.render.page import write_page
+from ...analysis.render.tables import write_frame
+from ...analysis.reports.scores import ScoredSystems, scores_page
 from ...errors import InputError
 from ...files.output import output_folder
 from ...generation.algorithms.base import System
 from ...generation.algorithms.registry import SystemLike
 from ...generation.describing import prepare_systems
-from ...generation.evaluation import NO_FILTERS, Evaluation, ScoreRow, score_systems
-from ...generation.metrics import Scores
+from ...generation.filters import Filters
 from ...generation.scene import Corpus, Item
-from ...generation.splits import Filters, apart_from, cross_validation, holdout
+from ...generation.scoring.evaluation import NO_FILTERS, Evaluation, ScoreRow, score_systems
+from ...generation.scoring.metrics import Scores
+from ...generation.scoring.splits import apart_from, cross_validation, holdout
 from ...progress import Progress
 from .remarks import filters_in_words, informed, synthetic
 

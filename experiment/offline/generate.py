@@ -83,7 +83,7 @@ def _put_in_words(
     description: Description, scene: Scene, realiser: Realiser | None
 ) -> tuple[Description, str]:
     note = shortcoming(description, scene)
-    if description.phrase is not None or realiser is None:
+    if description.phrase is not None or description.failed or realiser is None:
         return description, note
     try:
         return replace(description, phrase=realiser.realise(sayable(description), scene)), note

@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 
 from ...generation.algorithms.learned import Adaptive
+from ...generation.filters import Filters
 from ...generation.scene import Corpus
-from ...generation.splits import Filters
 
 
 def informed(names: Iterable[str]) -> list[str]:
@@ -19,10 +19,6 @@ def synthetic(*corpora: Corpus | None) -> list[str]:
 
 def filters_in_words(filters: Filters) -> str:
     """Such as "; condition -LOC only; without location", to follow a description of the split."""
-    kept = {
-        "condition": filters.conditions,
-        "modality": filters.modalities,
-        "domain": filters.domains,
-    }
-    clauses = [f"; {kind} {' or '.join(values)} only" for kind, values in kept.items() if values]
+    kept = filters.wanted.items()
+    clauses = [f"; {kind} {' or '.join(values)} only" for kind, values in kept]
     return "".join(clauses) + ("" if filters.location else "; without location")

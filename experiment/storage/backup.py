@@ -60,8 +60,9 @@ def _parts(
     with db.reading() as source:
         for table in tables:
             rows = source.execute(sa.select(table).execution_options(yield_per=ROWS_AT_ONCE))
-            for part in rows.mappings().partitions():
-                yield table, [dict(row) for row in part]
+            keys = table.c.keys()
+            for part in rows.partitions():
+                yield table, [dict(zip(keys, row, strict=True)) for row in part]
 
 
 def row_counts(db: Database) -> Counter[str]:

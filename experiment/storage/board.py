@@ -77,7 +77,7 @@ class Board:
         return next(iter(self._summaries(RUNS.where(runs.number == number))), None)
 
     def _summaries(self, query: sa.Select[Any]) -> list[RunSummary]:
-        shown = ("run_id", "trial", "phase", "outcome", "rt_ms", "flags")
+        shown = ("run_id", "trial", "role", "outcome", "rt_ms", "flags")
         with self._db.reading() as connection:
             query = query.add_columns(self._state).where(runs.pool == self._pool)
             found = connection.execute(query).all()
@@ -92,12 +92,12 @@ class Board:
 
 
 def _summarise(run: Run, state: str, sent: list[sa.Row[Any]]) -> RunSummary:
-    main = [one for one in sent if one.phase == "main"]
+    main = [one for one in sent if one.role == "main"]
     right = [one.outcome == "correct" for one in main if one.outcome != "timeout"]
     times = [one.rt_ms for one in main if one.rt_ms is not None]
     flags = Counter(flag for one in main for flag in one.flags.split())
     flags["timed out"] = len(main) - len(right)
-    flags["missed catch"] = sum(one.phase == "catch" and one.outcome != "correct" for one in sent)
+    flags["missed catch"] = sum(one.role == "catch" and one.outcome != "correct" for one in sent)
     flags["unknown to Prolific"] = int(run.recruiter_status == UNKNOWN)
     accuracy = sum(right) / len(right) if right else None
     return RunSummary(run, state, accuracy, median(times) if times else None, +flags, sent)

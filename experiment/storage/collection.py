@@ -8,9 +8,11 @@ from typing import Any, NamedTuple
 
 import sqlalchemy as sa
 
-from ..design.frozen import Design
-from ..participation.plausibility import doubts
-from ..participation.responses import RefusedError, Response, judge
+from ...frozen.design import Design
+from ..displays.base import RefusedError
+from ..recruitment.plausibility import doubts
+from ..tasks.kinds import TASKS
+from ..tasks.responses import CONTEXT_FIELDS, Response, require_possible
 from . import schema
 from .database import Database
 from .designs import design_in
@@ -34,7 +36,7 @@ _PROGRESS = sa.select(
 _ADVANCE = schema.run.update().where(runs.id == sa.bindparam("run"))
 _INSERT = schema.response.insert()
 _EARLIER = sa.select(
-    *schema.response.c["trial", "phase", "outcome", "rt_ms", "reading_ms", "flags", "pointer"]
+    *schema.response.c["trial", "role", "outcome", "rt_ms", "reading_ms", "flags", "pointer"]
 ).where(schema.response.c.run_id == sa.bindparam("run"))
 
 
@@ -88,16 +90,15 @@ class _Batch:
         if trial >= len(run.stored):
             raise RefusedError("There is no such trial.")
         design = design_in(self.connection, run.design_hash)
-        stimulus = self.plans[token][trial]
-        outcome = judge(response, design, stimulus)
+        shown = design.trials[self.plans[token][trial]]
+        require_possible(response, design.procedure)
+        judged = TASKS[shown.task].judge(response, design, shown)
         stored = self.progress[token]["stored"] if token in self.progress else run.stored
         if stored[trial] == "1":
             return Stored()
-        phase = design.stimuli[stimulus].phase
+        sent = {name: getattr(response, name) for name in CONTEXT_FIELDS}
         flags = " ".join(sorted(set(response.flags)))
-        self.rows.append(
-            vars(response) | {"run_id": run.id, "phase": phase, "outcome": outcome, "flags": flags}
-        )
+        self.rows.append(sent | judged | {"run_id": run.id, "role": shown.role, "flags": flags})
         stored = f"{stored[:trial]}1{stored[trial + 1 :]}"
         status, reason, now, finished = run.status, run.reason, time.time(), "0" not in stored
         if status in UNDER_WAY:
@@ -110,9 +111,9 @@ class _Batch:
             "heard_at": now,
             "finished_at": now if finished else None,
         }
-        return Stored(
-            outcome if phase == "practice" and design.procedure.practice_feedback else None
-        )
+        if shown.role == "practice" and design.procedure.practice_feedback:
+            return Stored(judged["outcome"] if response.unable is None else "missed")
+        return Stored()
 
     def _verdict(self, run: Any, design: Design, now: float) -> tuple[str, str | None]:
         """The status of a run that has just finished, and the reason if it does not count."""

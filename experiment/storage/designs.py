@@ -3,14 +3,15 @@
 import json
 import secrets
 import time
-from collections.abc import Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, Literal, NamedTuple
 
 import sqlalchemy as sa
 from pydantic import ValidationError
 
 from ...errors import InputError
-from ..design.frozen import Design, short_hash
+from ...frozen.base import short_hash
+from ...frozen.design import Design
 from . import schema
 from .database import Database
 from .faults import DAMAGED, DamagedError
@@ -106,9 +107,22 @@ def read_picture(db: Database, name: str) -> bytes | None:
         return connection.scalar(query)
 
 
-def read_pictures(db: Database) -> dict[str, bytes]:
-    with db.reading() as connection:
-        return {row.name: row.data for row in connection.execute(sa.select(schema.picture))}
+class StoredPictures(Mapping[str, bytes]):
+    """These of a study's pictures, each read only when it is asked for."""
+
+    def __init__(self, db: Database, names: Iterable[str]) -> None:
+        self._db, self._names = db, dict.fromkeys(names)
+
+    def __getitem__(self, name: str) -> bytes:
+        if name in self._names and (data := read_picture(self._db, name)):
+            return data
+        raise KeyError(name)
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._names)
+
+    def __len__(self) -> int:
+        return len(self._names)
 
 
 def read_consents(db: Database) -> dict[str, str]:

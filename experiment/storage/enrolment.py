@@ -9,7 +9,8 @@ from typing import Any
 import sqlalchemy as sa
 
 from ...errors import InputError
-from ..participation.allocation import Occupancy, choose_list
+from ..design.ordering import plan_run
+from ..recruitment.allocation import Occupancy, choose_list
 from . import schema
 from .database import Database
 from .designs import Pool, Status, change_state_in, design_in, status_in
@@ -200,7 +201,7 @@ def _start(
     design = design_in(connection, status.design_hash)
     last = connection.scalar(sa.select(sa.func.max(runs.number)).where(runs.pool == pool))
     number = (last or 0) + 1
-    plan = design.plan(list_number, label(pool, number))
+    plan = plan_run(design, list_number, label(pool, number))
     now = time.time()
     row = {
         "pool": pool,

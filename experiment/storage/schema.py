@@ -1,8 +1,10 @@
-"""The tables. A change here needs a migration in `migrations/versions` and a new `REVISION`."""
+"""The tables. A change here needs a migration in `migrations/versions` and a new `FORMAT`."""
 
 import sqlalchemy as sa
 
-REVISION = "0002"
+from ...frozen.base import FORMAT
+
+REVISION = FORMAT
 
 metadata = sa.MetaData()
 
@@ -104,8 +106,9 @@ response = sa.Table(
     metadata,
     sa.Column("run_id", sa.ForeignKey("run.id", ondelete="CASCADE"), primary_key=True),
     sa.Column("trial", sa.Integer, primary_key=True),
-    sa.Column("phase", sa.Text, nullable=False),
-    sa.Column("choice", sa.Integer),
+    # A server of an earlier release may still be adding rows, so the column keeps its first name.
+    sa.Column("phase", sa.Text, key="role", nullable=False),
+    sa.Column("choice", sa.Integer),  # the thing that was chosen or hit
     sa.Column("outcome", sa.Text, nullable=False),
     sa.Column("rt_ms", sa.Double),
     sa.Column("reading_ms", sa.Double),
@@ -119,4 +122,7 @@ response = sa.Table(
     sa.Column("click_x", sa.Double),
     sa.Column("click_y", sa.Double),
     sa.Column("path", sa.Text, nullable=False),
+    sa.Column("point_x", sa.Double),
+    sa.Column("point_y", sa.Double),
+    sa.Column("distance_px", sa.Double),
 )

@@ -1,1 +1,1 @@
-"""The web application. Only this package knows Flask."""
+"""The participants' pages."""

@@ -4,9 +4,10 @@ from flask import Blueprint, current_app, request
 from flask import Response as Reply
 from pydantic import ValidationError
 
-from ..participation.responses import RefusedError, Response
+from ..displays.base import RefusedError
 from ..storage.collection import UnknownRunError, WithdrawnError
 from ..storage.database import StorageError
+from ..tasks.responses import Response
 from .limits import require_whole_body
 from .site import site
 

@@ -5,14 +5,14 @@ from flask.typing import ResponseReturnValue
 from werkzeug import Response
 
 from ...errors import InputError
-from ..lifecycle import prepare, require_no_errors, withdraw
-from ..participation.recruitment import id_in_link, is_test_id, random_code, valid_id
-from ..participation.screen import screen_needs
+from ..displays.kinds import screen_needs
+from ..recruitment.recruiters import id_in_link, is_test_id, random_code, valid_id
 from ..storage import runs
 from ..storage.database import StorageError
 from ..storage.designs import read_consents, read_design, read_status
 from ..storage.enrolment import NoPlaceError, enrol, is_full, rehearse
 from ..storage.runs import Run
+from ..study.lifecycle import prepare, require_no_errors, withdraw
 from .keys import KEY, KEY_LENGTH, drop_key, keep_key, withdrawal_code
 from .limits import require_whole_body
 from .pages import notice, page, way_back

@@ -6,7 +6,7 @@ import re
 from flask import current_app, request, url_for
 from werkzeug import Response
 
-from ..participation.recruitment import CODE_LETTERS
+from ..recruitment.recruiters import CODE_LETTERS
 from ..storage.runs import Run, hash_key
 
 KEY_LENGTH = 16

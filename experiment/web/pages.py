@@ -11,9 +11,9 @@ from markdown_it import MarkdownIt
 from markupsafe import Markup
 
 from ...errors import InputError
-from ..participation.recruitment import Ending, receipt
+from ..recruitment.recruiters import Ending, receipt
+from ..settings.translation import builtin_messages, fill
 from ..storage.designs import read_design
-from ..translation import builtin_messages, fill
 from .site import site
 
 LOOPBACK = re.compile(r"localhost|127(\.\d+){3}|::1?|0\.0\.0\.0")

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from flask import current_app
 
 from ..storage.collection import Collector
-from ..study import Study
+from ..study.folder import Study
 from .limits import RateLimit
 
 # Per address. A lecture hall behind one address fits in the burst; a flood then gets one a second.

@@ -7,9 +7,9 @@ from flask import Blueprint, abort, jsonify, redirect, request, url_for
 from flask.typing import ResponseReturnValue
 from pydantic import ValidationError
 
-from ..design.frozen import Design
-from ..participation import colours
-from ..participation.screen import screen_needs
+from ...frozen.design import Design
+from ..displays.kinds import DISPLAYS, screen_needs
+from ..recruitment import colours
 from ..storage import runs
 from ..storage.designs import read_design, read_picture
 from ..storage.devices import Presence, record_presence
@@ -43,7 +43,8 @@ def resume(token: str) -> ResponseReturnValue:
         shown = [colour for colour, _ in colours.swatches(token)]
         return page("colours", swatches=shown, names=colours.NAMES, **shared)
     if not run.finished:
-        return page("trials", design=design, plan=browser_plan(run, design), **shared)
+        plan, how = browser_plan(run, design), DISPLAYS[design.display_kind].instruction
+        return page("trials", design=design, plan=plan, instruction=how, **shared)
     if design.questions and run.answers is None:
         return page("questions", questions=design.questions, most=MOST_ANSWER_LENGTH, **shared)
     back = way_back("finished", runs.recruiter_id_of(db, run)) if paid else {}
@@ -103,27 +104,21 @@ def picture(digest: str, suffix: str) -> ResponseReturnValue:
 
 
 def browser_plan(run: Run, design: Design) -> dict[str, Any]:
-    """All that the browser learns: phrases, and pictures in cells. Catch trials are not marked."""
+    """All that the browser learns. It holds no target, and catch trials are not marked."""
     trials, shown = [], set()
-    for number, index in enumerate(run.plan):
+    for number, at in enumerate(run.plan):
         if run.stored[number] == "0":
-            stimulus = design.stimuli[index]
-            layout = design.layouts[stimulus.item]
-            shown.update(cell.picture for cell in layout.cells)
-            trials.append(
-                {
-                    "number": number,
-                    "phrase": stimulus.phrase,
-                    "columns": layout.columns,
-                    "rows": layout.rows,
-                    "cells": [[cell.column, cell.row, cell.picture] for cell in layout.cells],
-                }
-            )
+            trial = design.trials[at]
+            display = design.display_of(trial)
+            shown.update(display.pictures)
+            own = {"number": number, "task": trial.task, "phrase": trial.phrase}
+            trials.append(own | DISPLAYS[display.kind].in_browser(display))
     return {
         "run": url_for("trials.resume", token=run.token),
         "pictures": {name: design.picture_sizes[name] for name in sorted(shown)},
         "trials": trials,
-        "extent": screen_needs(design),
+        "display": design.display_kind,
+        "needs": screen_needs(design),
         "total": len(run.plan),
         "practice": len(design.practice),
         "lastStored": run.stored.rfind("1"),

@@ -53,7 +53,7 @@ class FunctionSystem(System):
         if isinstance(output, Description):
             return output
         if isinstance(output, str):
-            return Description(phrase=output)
+            return Description(phrase=output, failed=not output.strip())
         pairs = output.items() if isinstance(output, Mapping) else output
         if not isinstance(pairs, Iterable) or not all(map(_is_pair, pairs := list(pairs))):
             raise InputError(
@@ -68,7 +68,11 @@ class Trained:
 
     def __init__(self, system: System, items: Iterable[Item]) -> None:
         self.system = system
-        self._items = [item for item in items if item.references] if system.learns else []
+        self._items = [
+            item if len(said) == len(item.references) else replace(item, references=said)
+            for item in (items if system.learns else ())
+            if (said := item.annotated)
+        ]
         self._models: dict[str | None, System] = {}
 
     def model(self, domain: str) -> System:

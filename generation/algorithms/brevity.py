@@ -4,8 +4,8 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from math import fsum
 
-from ..metrics import dice
 from ..scene import LOCATION, AttributeSet, Description, Item, Scene
+from ..scoring.metrics import dice
 from ..search import exclusions, first_cheapest_set, remaining, shortest_sets, union
 from .base import System
 from .incremental import frequency_order, in_order

@@ -6,7 +6,7 @@ from .base import System
 
 
 class Human(System):
-    """The attributes of the item's first reference, as annotated."""
+    """The attributes of the item's first annotated reference, or else a speaker's own words."""
 
     sees_references = True
 
@@ -16,4 +16,6 @@ class Human(System):
     def describe(self, item: Item) -> Description:
         if not self.can_describe(item):
             raise InputError(f"Item {item.id} has no reference, so `human` cannot describe it.")
-        return Description(item.references[0].attributes)
+        if annotated := item.annotated:
+            return Description(annotated[0].attributes)
+        return Description(phrase=item.references[0].text)

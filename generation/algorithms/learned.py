@@ -22,7 +22,7 @@ from .learned_features import (
     progress_of,
     properties_named,
 )
-from .learned_regression import Bools, Design, Floats, design, fit
+from .learned_regression import Bools, Floats, Regressors, design, fit
 from .learned_speakers import Habits, Speakers
 
 
@@ -136,7 +136,7 @@ class Chain:
         sets, weights = likely_sets(len(columns), probability)
         return dice_gains(sets[:, list(map(columns.index, properties))], weights, self._unmatchable)
 
-    def _design(self, targets: Targets, earlier: Bools, habits: Habits | None) -> Design:
+    def _design(self, targets: Targets, earlier: Bools, habits: Habits | None) -> Regressors:
         progress = progress_of(targets, earlier, self._rates)
         shared, own = self._scenes.groups(targets, earlier, progress)
         if habits:

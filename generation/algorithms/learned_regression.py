@@ -28,7 +28,7 @@ class Group(NamedTuple):
     sd: float
 
 
-class Design(NamedTuple):
+class Regressors(NamedTuple):
     """The features of one attribute. `offset` is added to the log odds, and is not fitted."""
 
     offset: Floats
@@ -36,11 +36,11 @@ class Design(NamedTuple):
     own: Floats
     groups: NDArray[np.intp]  # the group of each of the own columns
 
-    def where(self, rows: Bools) -> "Design":
-        return Design(self.offset[rows], self.shared[rows], self.own[rows], self.groups)
+    def where(self, rows: Bools) -> "Regressors":
+        return Regressors(self.offset[rows], self.shared[rows], self.own[rows], self.groups)
 
 
-def design(offset: Floats, shared: Sequence[Group], own: Sequence[Group]) -> Design:
+def design(offset: Floats, shared: Sequence[Group], own: Sequence[Group]) -> Regressors:
     """Join groups, scaled so that all priors start as standard normals. One row stands for all."""
 
     def joined(groups: Sequence[Group]) -> Floats:
@@ -48,7 +48,7 @@ def design(offset: Floats, shared: Sequence[Group], own: Sequence[Group]) -> Des
         return np.hstack([columns * sd * every_row for columns, sd in groups])
 
     widths = [columns.shape[1] for columns, _ in own]
-    return Design(offset, joined(shared), joined(own), np.repeat(np.arange(len(own)), widths))
+    return Regressors(offset, joined(shared), joined(own), np.repeat(np.arange(len(own)), widths))
 
 
 @dataclass(frozen=True)
@@ -58,7 +58,7 @@ class Weights:
     shared: Floats
     own: Sequence[Floats]
 
-    def log_odds(self, features: Design, attribute: int) -> Floats:
+    def log_odds(self, features: Regressors, attribute: int) -> Floats:
         """An attribute beyond those that were fitted has only the shared weights."""
         log_odds = features.offset
         if self.own:
@@ -72,7 +72,7 @@ class Weights:
         return Weights((self.shared + other.shared) / 2, own)
 
 
-def fit(designs: Sequence[Design], outcomes: Sequence[Bools]) -> Weights:
+def fit(designs: Sequence[Regressors], outcomes: Sequence[Bools]) -> Weights:
     """The most probable weights, given a design and its outcomes for each attribute."""
     width = designs[0].shared.shape[1] if designs else 0
     weights = Weights(np.zeros(width), [np.zeros(len(each.groups)) for each in designs])
@@ -98,7 +98,10 @@ def fit(designs: Sequence[Design], outcomes: Sequence[Bools]) -> Weights:
 
 
 def _newton_step(
-    designs: Sequence[Design], outcomes: Sequence[Bools], weights: Weights, priors: Sequence[Floats]
+    designs: Sequence[Regressors],
+    outcomes: Sequence[Bools],
+    weights: Weights,
+    priors: Sequence[Floats],
 ) -> tuple[Weights, list[Floats]]:
     """Better weights, and the posterior variances of the own ones.
 
@@ -127,7 +130,7 @@ def _newton_step(
     )
 
 
-def _adapted(features: Design, prior: Floats, weights: Floats, variances: Floats) -> Floats:
+def _adapted(features: Regressors, prior: Floats, weights: Floats, variances: Floats) -> Floats:
     """Each group's mean square weight, counting only weights that the data determine."""
     squares = np.bincount(features.groups, weights**2)
     determined = np.bincount(features.groups, 1 - variances / prior)

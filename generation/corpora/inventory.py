@@ -19,6 +19,7 @@ class DomainInventory:
     without_positions: int
     conditions: dict[str, int]
     modalities: dict[str, int]
+    splits: dict[str, int]
     attributes: dict[str, list[str]]
 
 
@@ -40,18 +41,20 @@ def take_inventory(corpus: Corpus) -> Inventory:
     by_domain = defaultdict[str, list[Item]](list)
     for item in corpus.items:
         by_domain[item.scene.domain].append(item)
-    whole = _count(corpus.items)
     return Inventory(
         name=corpus.name,
         language=corpus.language,
         synthetic=corpus.synthetic,
-        items=whole.items,
-        scenes=whole.scenes,
-        speakers=whole.speakers,
+        items=len(corpus.items),
+        scenes=len({item.scene.id for item in corpus.items}),
+        speakers=len({item.speaker for item in corpus.items if item.speaker}),
         skipped_plurals=corpus.skipped_plurals,
         pictures=str(corpus.pictures) if corpus.pictures else None,
         domains={name: _count(by_domain[name]) for name in sorted(by_domain)},
-        oddities=[*corpus.oddities, *_oddities(corpus.items)],
+        oddities=[
+            *corpus.oddities,
+            *_oddities([i for i in corpus.items if not i.scene.photograph]),
+        ],
     )
 
 
@@ -63,8 +66,8 @@ def count_with_examples(ids: Sequence[str]) -> str:
 
 def _count(items: Sequence[Item]) -> DomainInventory:
     attributes: dict[str, list[str]] = {}
-    entities = (entity for item in items for entity in item.scene.entities)
-    for name, value in sorted({p for entity in entities for p in entity.properties}):
+    looks = {entity.properties for item in items for entity in item.scene.entities}
+    for name, value in sorted(frozenset().union(*looks)):
         attributes.setdefault(name, []).append(value)
     return DomainInventory(
         items=len(items),
@@ -74,6 +77,7 @@ def _count(items: Sequence[Item]) -> DomainInventory:
         without_positions=sum(map(_lacks_positions, items)),
         conditions=_tally(item.condition for item in items),
         modalities=_tally(item.modality for item in items),
+        splits=_tally(item.split for item in items),
         attributes=attributes,
     )
 
@@ -83,7 +87,7 @@ def _tally(values: Iterable[str | None]) -> dict[str, int]:
 
 
 def _lacks_positions(item: Item) -> bool:
-    return not all(entity.cell for entity in item.scene.entities)
+    return not (item.scene.photograph or all(entity.cell for entity in item.scene.entities))
 
 
 def _shares_cells(item: Item) -> bool:
@@ -93,10 +97,13 @@ def _shares_cells(item: Item) -> bool:
 
 def _oddities(items: Sequence[Item]) -> list[str]:
     def said(item: Item) -> list[Description]:
-        return [Description(reference.attributes) for reference in item.references]
+        return [Description(reference.attributes) for reference in item.annotated]
 
     checks: dict[str, Callable[[Item], bool]] = {
         "without a reference, which train nothing and get no Dice": lambda i: not i.references,
+        "whose references are words alone, which train nothing and get no Dice": lambda i: bool(
+            i.references and not i.annotated
+        ),
         "with unknown positions": _lacks_positions,
         "with two entities in one cell": _shares_cells,
         "whose target no set of attributes distinguishes": lambda i: (

@@ -1,103 +1,36 @@
-"""Loading a corpus: the built-in one, a TUNA download, or a folder of own materials."""
+"""Loading a corpus, in whichever format it is."""
 
-from collections.abc import Iterable
-from dataclasses import replace
+from collections.abc import Callable
 from pathlib import Path
 
-from ...errors import InputError
-from ...files.markup import parse_xml
-from ...files.members import PICTURE_SUFFIXES, Member, is_zip, open_members, picture_key
-from ..materials.folder import is_materials
-from ..materials.reading import read_materials
-from ..scene import Corpus, Item
+from ..filters import Filters
+from ..scene import Corpus
+from .materials.folder import is_materials
+from .materials.reading import read_materials
+from .photographs.coco import read_coco
+from .photographs.parquet import read_parquet
+from .photographs.regions import read_regions
 from .synthetic import BUILTIN, synthetic_corpus
-from .tuna import is_plural, read_item, trials_in
+from .tuna_download import read_tuna
 
-# From dist/corpus/singular/people/, the download's dist/images/ is three folders up.
-PICTURE_SEARCH_HEIGHT = 3
+# Each gives None for a path that is not in its format. What none of them takes is TUNA's.
+READERS: tuple[Callable[[Path], Corpus | None], ...] = (
+    lambda path: read_materials(path) if is_materials(path) else None,
+    read_regions,
+    read_coco,
+    read_parquet,
+)
 
 
-def load_corpus(source: Path | str | None = None, *, seed: int = 1) -> Corpus:
-    """Read a TUNA file, folder tree or zip, or a folder of own materials.
+def load_corpus(source: Path | str | None = None, *, seed: int = 1, split: str = "") -> Corpus:
+    """Read TUNA, own materials, COCO, RefCOCO, parquet files or a sheet of regions.
 
-    None or "builtin" gives the synthetic corpus that `seed` generates.
+    None or "builtin" gives the synthetic corpus that `seed` generates. With `split`, only the items
+    of that split of the corpus are kept.
     """
     if source is None or str(source) == BUILTIN:
-        return synthetic_corpus(seed)
-    path = Path(source)
-    if is_materials(path):
-        return read_materials(path)
-    with open_members(path, {".xml"}) as members:
-        corpus = _read_members(path, members)
-    return replace(corpus, pictures=_find_pictures(path, corpus.items))
-
-
-def _read_members(path: Path, members: Iterable[Member]) -> Corpus:
-    items: dict[str, tuple[Item, Path]] = {}
-    problems: list[str] = []
-    oddities: list[str] = []
-    plurals = 0
-    for member in members:
-        try:
-            trials = trials_in(parse_xml(member.read(), member.path))
-        except InputError as error:
-            problems += error.problems
-            continue
-        if not trials:
-            oddities.append(f"{member.path.name} holds no trial, and was skipped.")
-        for number, trial in enumerate(trials, 1):
-            if is_plural(trial):
-                plurals += 1
-                continue
-            default_id = member.path.stem + (f"-{number}" if len(trials) > 1 else "")
-            try:
-                item = read_item(trial, member.path, default_id)
-                if item.id in items:
-                    item = _merge(*items[item.id], item, member.path)
-                    oddities.append(f"The trial {item.id} occurs twice, and counts as one item.")
-                items[item.id] = item, member.path
-            except InputError as error:
-                problems += error.problems
-    if problems:
-        raise InputError(*problems)
-    if not items:
-        found = f"only {plurals} plural trials, which are skipped" if plurals else "no TUNA trials"
-        raise InputError(f"{path}: holds {found}.")
-    ordered = tuple(items[name][0] for name in sorted(items))
-    return Corpus(
-        name=path.resolve().stem if path.is_file() else path.resolve().name,
-        items=ordered,
-        # The files do not state a language, but only D-TUNA records a modality.
-        language="nl" if all(item.modality for item in ordered) else "en",
-        skipped_plurals=plurals,
-        oddities=tuple(oddities),
-    )
-
-
-def _merge(first: Item, first_path: Path, second: Item, second_path: Path) -> Item:
-    """Two trials with one id are a copy, or two references to the same scene."""
-    if first.scene != second.scene:
-        raise InputError(f"{second_path}: {first_path} has another scene with the id {first.id}.")
-    new = (reference for reference in second.references if reference not in first.references)
-    return replace(first, references=(*first.references, *new))
-
-
-def _find_pictures(path: Path, items: Iterable[Item]) -> Path | None:
-    """The zip itself, or the nearest folder, if it holds pictures that the entities name."""
-    names = {entity.picture for item in items for entity in item.scene.entities}
-    wanted = {picture_key(name) for name in names if name}
-    if not wanted:
-        return None
-    if is_zip(path):
-        places = [path]
+        corpus = synthetic_corpus(seed)
     else:
-        folder = path.resolve() if path.is_dir() else path.resolve().parent
-        nearby = [folder, *folder.parents[:PICTURE_SEARCH_HEIGHT]]
-        places = [place / "images" for place in nearby]
-        if path.is_dir():
-            places += [*folder.glob("*/images"), folder]
-    for place in filter(Path.exists, places):
-        with open_members(place, PICTURE_SUFFIXES) as members:
-            if any(member.path.name.casefold() in wanted for member in members):
-                return place
-    return None
+        found = filter(None, (read(Path(source)) for read in READERS))
+        corpus = next(found, None) or read_tuna(Path(source))
+    return Filters(splits=[split]).apply(corpus) if split else corpus

@@ -69,9 +69,9 @@ def _references(trial: Element) -> tuple[Reference, ...]:
     pairs = zip_longest(map(_annotated, annotations_in(trial)), strings_in(trial))
     # An empty annotation of real words is a reference. With no words, it is a blank to be filled.
     return tuple(
-        Reference(attributes, text or None)
+        Reference(attributes or frozenset(), text or None, attributes is not None)
         for attributes, text in pairs
-        if attributes is not None and (attributes or text)
+        if attributes or text
     )
 
 

@@ -3,10 +3,10 @@
 from collections.abc import Collection, Mapping
 
 from ...errors import InputError
+from ...files.pictures.picture import Picture
 from ...generation.scene import LOCATION, Entity
 from . import furniture, people
 from .markup import document
-from .picture import Picture
 
 
 def can_draw(entity: Entity) -> bool:

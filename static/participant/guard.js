@@ -3,7 +3,8 @@
 
 (function () {
   var RETRY_MS = 2000;
-  var BARS_PX = 130; // the phrase and the controls at their smallest; see stage.js
+  // The controls, the phrase and its type at their smallest; see stage.js.
+  var CONTROLS_PX = 76, PHRASE_PX = 54, LETTER_PX = 9, LINE_PX = 17.25;
 
   function byId(id) {
     return document.getElementById(id);
@@ -16,10 +17,12 @@
 
   /** By the screen, since a window can be enlarged and a phone turned. */
   function screenFits(needs) {
-    var width = needs.across * needs.least;
-    var height = needs.down * needs.least + BARS_PX;
+    function fits(width, height) {
+      var phrase = Math.ceil((needs.longestPhrase * LETTER_PX) / width) * LINE_PX;
+      return width >= needs.width && height >= needs.height + CONTROLS_PX + Math.max(PHRASE_PX, phrase);
+    }
     var sides = [Math.max(screen.width, innerWidth), Math.max(screen.height, innerHeight)];
-    return (sides[0] >= width && sides[1] >= height) || (sides[1] >= width && sides[0] >= height);
+    return fits(sides[0], sides[1]) || fits(sides[1], sides[0]);
   }
 
   addEventListener("DOMContentLoaded", function () {

@@ -1,16 +1,7 @@
 // Responses wait here, in the browser's storage, until the server says that it has stored them.
 
 import { forget, keys, recall, remember } from "./memory.js";
-import { backOff, postJson } from "./network.js";
-
-let quiet = Promise.resolve();
-
-/** Start no request while `work` runs, which keeps the network out of a measured interval. */
-export function withoutNetwork(work) {
-  const result = work();
-  quiet = result.catch(() => {});
-  return result;
-}
+import { backOff, betweenTrials, postJson } from "./network.js";
 
 /** The unsent responses of the run at one address. `onChange` hears of each reply or failure. */
 export class Outbox {
@@ -52,11 +43,11 @@ export class Outbox {
   }
 
   async #sendAll() {
-    await quiet;
+    await betweenTrials();
     while (this.size && !this.gone) {
       const response = this.#queue[0];
       const { status, body } = await postJson(`${this.run}/responses`, response);
-      await quiet; // a slow reply may come during the next trial, which it must not disturb
+      await betweenTrials(); // a slow reply may come during the next trial, which it must not disturb
       // Only our own server's words count: a hotel's login page also answers with a 200.
       const stored = status === 200 && body?.stored === response.trial;
       const refused = Boolean(body?.error) && [410, 413, 422].includes(status);
@@ -69,7 +60,7 @@ export class Outbox {
       if (refused && this.gone) keys(`${this.run}#`).forEach(forget); // withdrawn: deleted here too
       this.onChange(stored ? body : null);
       if (this.failures && !this.gone) await backOff(this.failures);
-      await quiet;
+      await betweenTrials();
     }
     this.#sending = null;
   }

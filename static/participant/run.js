@@ -1,15 +1,20 @@
 // A participant's trials, from the instructions until the server holds every response.
 
 import { measureDevice } from "./clock.js";
+import * as grid from "./displays/grid.js";
+import * as photograph from "./displays/photograph.js";
 import { recall, remember } from "./memory.js";
 import { backOff } from "./network.js";
 import { Outbox, sendLeftovers } from "./outbox.js";
-import { decoded, loadPictures } from "./pictures.js";
+import { Pictures } from "./pictures.js";
 import { Presence } from "./presence.js";
 import { Stage } from "./stage.js";
-import { runTrial } from "./trial.js";
+import { runTrial as identify } from "./tasks/identify.js";
 
+const DISPLAYS = { grid, photograph };
+const TASKS = { identify };
 const FAILURES_BEFORE_SAYING = 2;
+const PATIENCE_MS = 400; // for a picture, before we say that it is being waited for
 
 const byId = (id) => document.getElementById(id);
 const plan = JSON.parse(byId("plan").textContent);
@@ -58,24 +63,28 @@ async function runAll(trials) {
   const connected = () => navigator.onLine && !outbox.failures;
   const presence = new Presence(plan.run, () => Math.max(lastBegun, lastShown()), connected);
   const slow = () => (byId("loading-slow").hidden = false);
-  const urls = await loadPictures(plan.pictures, showLoading, slow);
-  await presence.arrive(slow);
+  const display = DISPLAYS[plan.display];
+  const pictures = Object.assign(new Pictures(plan.pictures, trials.map(display.picturesOf)), { onTrouble: slow });
+  const [, , device] = await Promise.all([pictures.of(0, showLoading), presence.arrive(slow), measureDevice()]);
+  pictures.onTrouble = () => {};
   // Responses from a browser that never reported: the trial at which it stopped may have been seen.
   if (presence.seenElsewhere === null && lastShown() < plan.lastStored) {
     remember(shownKey, Math.max(trials[0].number, plan.lastStored));
   }
-  const device = await measureDevice();
   byId("loading").hidden = byId("loading-slow").hidden = true;
   byId("begin").disabled = false;
   await new Promise((pressed) => (byId("begin").onclick = pressed));
   if (!plan.consentedHere) presence.refresh(true); // which brings a withdrawal code
 
-  const stage = new Stage(plan.extent);
+  const stage = new Stage(display, plan.needs, plan.trials.map((trial) => trial.phrase));
   stage.show(true);
   byId("feedback").textContent = say("step_start"); // the first screen would otherwise be bare
-  for (const trial of trials) {
-    const images = await Promise.all(trial.cells.map(([, , name]) => decoded(urls.get(name))));
+  for (const [at, trial] of trials.entries()) {
     showProgress(trial);
+    const saying = setTimeout(() => (byId("waiting").hidden = false), PATIENCE_MS);
+    const images = await pictures.of(at);
+    clearTimeout(saying);
+    byId("waiting").hidden = true;
     const start = await stage.started();
     await presence.arrive(() => (byId("reconnecting").hidden = false));
     byId("reconnecting").hidden = true;
@@ -83,9 +92,9 @@ async function runAll(trials) {
     const seenElsewhere = trial.number <= (presence.seenElsewhere ?? -1);
     const seen = seenElsewhere || trial.number <= lastShown();
     const onShow = () => remember(shownKey, Math.max(trial.number, lastShown()));
-    const response = await runTrial({ start, trial, images, stage, procedure, seen, onShow });
+    const response = await TASKS[trial.task]({ start, trial, images, stage, procedure, seen, onShow });
     lastAnswered = trial.number;
-    byId("feedback").textContent = response.choice === null ? say("timeout") : "";
+    byId("feedback").textContent = response.click_x === null ? say("timeout") : "";
     byId("reminder").hidden = !response.flags.includes("moved");
     outbox.add({ ...response, ...device });
     if (seenElsewhere) presence.refresh(); // the other browser may have said by now where it stopped

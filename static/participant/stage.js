@@ -1,28 +1,24 @@
-// The trial's screen: one fixed shape, scaled to the window, with the start button below the grid.
+// The trial's screen: the phrase, the display, and the start button below them, scaled to the window.
 
 import { noteArrival } from "./clock.js";
 
-const MOST_CELL_PX = 220;
 const MARGIN_PX = 12;
-const [PHRASE_BAR, CONTROLS] = [0.55, 0.5]; // heights in cells
 // On a phone the bars take more than their share, so that text can be read and Start pressed.
 const [LEAST_TYPE_PX, LEAST_CONTROLS_PX] = [15, 64];
 const [LETTER_WIDTH, LINE_HEIGHT] = [0.6, 1.15]; // in type sizes, with room for wrapping
+const PHRASES_MEASURED = 12;
 
 const byId = (id) => document.getElementById(id);
 
 export class Stage {
   element = byId("stage");
   phraseBar = byId("phrase-bar");
-  grid = byId("grid");
-  reveal = byId("reveal");
+  area = byId("phrase-bar").nextElementSibling;
 
   /** One size of picture and of type serves every trial, so that neither is a cue. */
-  constructor(needs) {
-    this.needs = needs;
-    // The bar holds two lines at full size, and more as the type shrinks.
-    this.type = Math.min(0.17, Math.sqrt((PHRASE_BAR * needs.across) / (1.1 * needs.longestPhrase)));
-    this.#set({ across: needs.across, down: needs.down });
+  constructor(display, needs, phrases) {
+    [this.display, this.needs] = [display, needs];
+    this.longest = [...phrases].sort((a, b) => b.length - a.length).slice(0, PHRASES_MEASURED);
     addEventListener("resize", () => this.#fit());
     visualViewport.addEventListener("resize", () => this.#fit());
   }
@@ -36,7 +32,6 @@ export class Stage {
   /** Resolves to the click that starts the next trial. A cramped window hides the button. */
   async started() {
     const button = byId("start");
-    this.element.classList.remove("running");
     button.hidden = false;
     const click = await new Promise((pressed) => (button.onclick = (event) => pressed(noteArrival(event))));
     button.hidden = true;
@@ -45,46 +40,52 @@ export class Stage {
     return click;
   }
 
-  /** The grid's children for a trial: its pictures in their cells, and outlines in the others. */
-  arrange({ columns, rows, cells }, images) {
-    this.#set({ columns, rows });
-    cells.forEach(([column, row], at) => (images[at].style.gridArea = `${row} / ${column}`));
-    const empty = Array.from({ length: columns * rows - cells.length }, () => document.createElement("div"));
-    return [...images, ...empty];
+  /** Show a display's children. With none, the person is to ask for them. */
+  present(children) {
+    this.area.replaceChildren(...children);
+    byId("reveal").hidden = children.length > 0;
+    this.element.classList.toggle("asking", children.length > 0);
   }
 
   /** Whether a pointer event is so far from the start button that it saves a part of the way. */
   isAwayFromStart({ clientX, clientY }) {
     const { x, y, width, height } = byId("controls").getBoundingClientRect();
-    return Math.hypot(clientX - x - width / 2, clientY - y - height / 2) > Math.max(0.5 * this.cell, 0.75 * height);
+    return Math.hypot(clientX - x - width / 2, clientY - y - height / 2) > Math.max(0.5 * this.unit, 0.75 * height);
   }
 
   clear() {
-    this.reveal.hidden = true;
+    this.present([]);
+    byId("reveal").hidden = true;
     this.phraseBar.replaceChildren();
-    this.grid.replaceChildren();
+    this.element.classList.remove("running");
   }
 
   #fit() {
-    const { across, down, least } = this.needs;
-    const height = ({ cell, bar, controls }) => down * cell + bar + controls;
-    let sizes = this.#sizes(Math.floor(Math.min(MOST_CELL_PX, (innerWidth - MARGIN_PX) / across)));
-    while (sizes.cell >= least && height(sizes) > innerHeight - MARGIN_PX) sizes = this.#sizes(sizes.cell - 1);
-    const cramped = sizes.cell < least || visualViewport.scale > 1.01; // pinching hides part of the grid
-    this.cell = sizes.cell;
-    this.#set(Object.fromEntries(Object.entries(sizes).map(([name, px]) => [name, `${px}px`])));
+    const room = { width: innerWidth - MARGIN_PX, height: innerHeight - MARGIN_PX };
+    const sizes = this.display.fit(this.needs, room, (wanted) => this.#withBars(wanted));
+    for (const [name, px] of Object.entries(sizes ?? {})) this.element.style.setProperty(`--${name}`, `${px}px`);
+    this.unit = sizes?.unit ?? 0;
+    const cramped = !sizes || visualViewport.scale > 1.01; // pinching hides part of the display
     byId("screen").classList.toggle("cramped", cramped);
     byId("too-small").hidden = !cramped;
   }
 
-  #sizes(cell) {
-    const type = Math.max(LEAST_TYPE_PX, cell * this.type);
-    const lines = Math.ceil((this.needs.longestPhrase * LETTER_WIDTH * type) / (cell * this.needs.across));
-    const bar = Math.max(cell * PHRASE_BAR, type === LEAST_TYPE_PX ? lines * LINE_HEIGHT * type : 0);
-    return { cell, type, bar, controls: Math.max(LEAST_CONTROLS_PX, cell * CONTROLS) };
+  #withBars({ unit, width, ...wanted }) {
+    const type = Math.max(LEAST_TYPE_PX, wanted.type);
+    // The estimate is the same on every list. Wide letters can need more, so we also measure.
+    const lines = Math.ceil((this.needs.longestPhrase * LETTER_WIDTH * type) / width);
+    const estimate = type === LEAST_TYPE_PX ? lines * LINE_HEIGHT * type : 0;
+    const bar = Math.max(wanted.bar, estimate, this.#measure(width, type));
+    return { unit, width, type, bar, controls: Math.max(LEAST_CONTROLS_PX, wanted.controls) };
   }
 
-  #set(values) {
-    for (const [name, value] of Object.entries(values)) this.element.style.setProperty(`--${name}`, value);
+  /** The height of this run's tallest phrase. */
+  #measure(width, type) {
+    const probe = Object.assign(document.createElement("div"), { className: "probe" });
+    Object.assign(probe.style, { width: `${width}px`, fontSize: `${type}px` });
+    probe.append(...this.longest.map((textContent) => Object.assign(document.createElement("p"), { textContent })));
+    const { offsetHeight } = document.body.appendChild(probe);
+    probe.remove();
+    return offsetHeight;
   }
 }

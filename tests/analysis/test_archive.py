@@ -58,12 +58,18 @@ def test_a_folder_our_zip_and_a_zip_made_by_hand_all_read_back(dataset, folder, 
 @pytest.mark.parametrize(
     ("name", "content", "message"),
     [
-        ("materials/design.json", "[" * 100_000, "design.json, whole file: Invalid JSON"),
-        ("materials/design.json", '{"name": 3}', "design.json, name: "),
+        (
+            "materials/design.json",
+            '{"a":' * 100_000,
+            "design.json: its values are nested too deeply",
+        ),
+        ("materials/design.json", '{"format": "0003"}', "design.json, design_hash: "),
+        ("materials/design.json", '{"name": 3}', "design.json: a part of the design is missing"),
+        ("materials/design.json", '{"format": "9999"}', "a later release of refexp wrote this"),
         ("data/study-other_data.csv", "", "this has 2"),
         ("data/study-Discspilot_data.csv", "participant\n", "no column 'item'"),
     ],
-    ids=["deep", "incomplete", "two tables", "wrong table"],
+    ids=["deep", "incomplete", "old and incomplete", "later", "two tables", "wrong table"],
 )
 def test_a_damaged_archive_is_refused_with_the_place(folder, name, content, message):
     (folder / name).write_text(content, encoding="utf-8")

@@ -199,13 +199,18 @@ def test_only_runs_that_would_have_counted_are_put_back(quick_report, would_be, 
         ({"language": "qqq"}, "in the language with the code “qqq”", "in qqq"),
         ({"fixation_ms": 0}, "After a bell, the description", "fixation"),
         ({"fixation_ms": 0, "bell": False}, "Then the description", "After a"),
-        ({"practice_trials": 0}, "15 s. Identification time", "practice trial"),
-        ({"practice_trials": 0, "catch_trials": 2}, "also had 2 catch trials,", "0 practice"),
+        ({"practice": 0}, "15 s. Identification time", "practice trial"),
+        ({"practice": 0, "catch": 2}, "also had 2 catch trials,", "0 practice"),
     ],
 )
 def test_the_method_describes_what_happened(quick_report, facts, said, unsaid):
     study = as_study(simulated_trials(people=3, items=6))
-    changed = Dataset(study.trials, study.runs, study.study.model_copy(update=facts))
+    design = study.study.design
+    parts = {
+        name: getattr(design, name).model_copy(update=facts) for name in ("procedure", "counts")
+    }
+    record = study.study.model_copy(update={"design": design.model_copy(update=facts | parts)})
+    changed = Dataset(study.trials, study.runs, record)
     method = words(quick_report(changed)).rpartition("Method")[2]
     assert said in method
     assert unsaid not in method

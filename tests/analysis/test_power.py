@@ -14,11 +14,11 @@ from refexp.analysis import (
     time_model,
     write_power,
 )
-from refexp.analysis.effects import draw_deviations
-from refexp.analysis.mixed.design import TERMS, Design
+from refexp.analysis.mixed.design import TERMS, Coding
 from refexp.analysis.mixed.one_step import OneStepTests
-from refexp.analysis.sample_size import fewest_repeats
-from refexp.analysis.scenarios import SuccessScenario
+from refexp.analysis.power.effects import draw_deviations
+from refexp.analysis.power.sample_size import fewest_repeats
+from refexp.analysis.power.scenarios import SuccessScenario
 from refexp.errors import InputError
 from support.mixed import latin_trials
 
@@ -52,7 +52,7 @@ def test_a_pilot_without_repeats_still_allows_for_items_that_suit_a_system():
 @pytest.mark.parametrize(("systems", "repeats", "scenes"), [(2, 12, 10), (4, 5, None), (8, 1, 5)])
 def test_one_step_gives_the_full_fits_p_values(systems, repeats, scenes):
     trials = latin_trials(systems, 40, repeats, scenes)
-    design, variances = Design.of(trials), Variances(participant_system=0.1, scene_system=0.1)
+    design, variances = Coding.of(trials), Variances(participant_system=0.1, scene_system=0.1)
     logs = draw_deviations(design, variances, np.random.default_rng(1), studies=12)
     logs += 0.12 * (design.system == 0)[:, None]
     tests = OneStepTests(design, {t: variances.sd(t) ** 2 for t in TERMS}, variances.residual**2)
@@ -116,7 +116,7 @@ def test_people_who_stand_for_several_give_the_large_studys_power(difference, mo
         return found[["power", "pair_power"]].to_numpy()
 
     quick = run()
-    monkeypatch.setattr("refexp.analysis.power.STAND_INS", 600)
+    monkeypatch.setattr("refexp.analysis.power.simulation.STAND_INS", 600)
     assert quick == approx(run(), abs=0.05)
 
 
@@ -126,7 +126,7 @@ def test_drawn_success_has_the_stated_shares_and_a_pilot_gives_the_variances_bac
     )
     trials, rng = latin_trials(3, 360, repeats=30, scenes=120), np.random.default_rng(1)
     trials["scene"] = trials["item"] // 3
-    design = Design.of(trials)
+    design = Coding.of(trials)
     drawn = SuccessScenario(stated, 20).draw(design, rng, studies=30).mean(1)
     assert np.bincount(design.system, drawn) / design.counts == approx([0.6, 0.7, 0.8], abs=0.015)
     pilot = trials.assign(success=SuccessScenario(stated, 0).draw(design, rng, studies=1)[:, 0])
@@ -139,7 +139,7 @@ def test_the_power_for_success_is_that_of_full_fits(systems, repeats):
         latin_trials(systems, 40, repeats, 10),
         SuccessScenario(SuccessVariances(), 10),
     )
-    design, variances = Design.of(trials), scenario.model_variances(1)
+    design, variances = Coding.of(trials), scenario.model_variances(1)
     drawn, residual = scenario.draw(design, np.random.default_rng(1), 60), variances.pop("residual")
     quick = np.array(OneStepTests(design, variances, residual).p_values(drawn)) < 0.05
     fits = [success_model(trials.assign(success=study)) for study in drawn.T]

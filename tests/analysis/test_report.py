@@ -9,7 +9,7 @@ import pytest
 
 from refexp.analysis import Dataset, ExclusionRules, read_dataset, write_archive, write_report
 from refexp.analysis.columns import RUN_COLUMNS, TRIAL_COLUMNS
-from refexp.analysis.publish.numbers import p_clause
+from refexp.analysis.render.numbers import p_clause
 from refexp.errors import InputError
 from support.browser import chromium
 from support.datasets import as_study, simulated_trials
@@ -128,7 +128,7 @@ def test_the_page_works_offline_in_a_browser(report):
         assert [url for url in requests if not url.startswith("data:")] == [page.url]
         assert page.evaluate("[...document.images].every(image => image.naturalWidth > 0)")
         assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
-        assert page.locator(".item").count() == page.locator(".item .target img").count() == 6
+        assert page.locator(".item").count() == page.locator(".item .target image").count() == 6
         links = page.eval_on_selector_all(".files a", "all => all.map(a => a.getAttribute('href'))")
     assert all((report / link).exists() for link in links)
 

@@ -5,8 +5,8 @@ from contextlib import ExitStack
 import pytest
 
 from refexp.experiment import Study, prepare
+from refexp.experiment.settings.studyfile import edit_settings
 from refexp.experiment.storage.backup import copy_database
-from refexp.experiment.studyfile import edit_settings
 from support.browser import chromium
 from support.forked import ForkedServer
 from support.postgres import postgres_server

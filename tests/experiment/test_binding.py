@@ -11,8 +11,8 @@ import pytest
 
 from refexp.errors import InputError
 from refexp.experiment import Study, adopt, create_app, launch, pause, prepare
+from refexp.experiment.settings.studyfile import edit_settings
 from refexp.experiment.storage.designs import read_design, read_status
-from refexp.experiment.studyfile import edit_settings
 from support import need, need_posix
 from support.runs import finish, newcomer
 from support.studies import Visitor, responses_of, runs_of

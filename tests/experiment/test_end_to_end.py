@@ -7,8 +7,8 @@ import sys
 import pytest
 
 from refexp.experiment import Study, prepare
-from refexp.experiment.demonstration import mark_as_demonstration
-from refexp.experiment.studyfile import edit_settings
+from refexp.experiment.settings.studyfile import edit_settings
+from refexp.experiment.study.demonstration import mark_as_demonstration
 from refexp.generation import load_corpus
 from support.participant import Participant
 from support.studies import Server
@@ -42,10 +42,11 @@ def test_a_whole_list(language, start_word, tuna_path, tmp_path, page):
     with (tmp_path / "trials.csv").open(encoding="utf-8-sig", newline="") as file:
         rows = list(csv.DictReader(file))
     with Study(tmp_path / "s") as study:
-        layouts = prepare(study).design.layouts
+        design = prepare(study).design
+    things = {trial.item: design.display_of(trial).things for trial in design.trials}
     assert [row["position"] for row in rows] == [str(at) for at in range(1, 76)]
     for trial, (row, answer) in enumerate(zip(rows, answers[5:], strict=True), 5):
-        cells = {(cell.column, cell.row): cell.entity for cell in layouts[row["item"]].cells}
+        cells = {(one.box[0] + 1, one.box[1] + 1): one.id for one in things[row["item"]]}
         assert row["phrase"] == answer.phrase
         assert answer.phrase.split()[0] in start_word.split()
         assert row["chosen"] == cells[answer.cell]

@@ -1,4 +1,6 @@
+import json
 from contextlib import suppress
+from dataclasses import replace
 
 import pytest
 from hypothesis import given
@@ -11,10 +13,12 @@ from refexp.generation import (
     Description,
     Landmark,
     Property,
+    Reference,
     describe_items,
     format_description,
     parse_description,
     read_system_outputs,
+    score,
 )
 from support.corpus_files import SAID, write_tree, write_zip
 from support.scenes import item_of, props, scene_of
@@ -104,7 +108,6 @@ def test_every_faulty_row_is_named_at_once(tmp_path):
         "a,s2t1,the grey desk": "Write name=value",
         "a,s2t1,next-to(type=fan": "not closed",
         "a,s2t1," + "next-to(" * 5000: "nest deeper",
-        "a,s2t1,": "neither attributes nor a phrase",
         ",s2t1,type=desk": "no name",
     }
     with pytest.raises(InputError) as caught:
@@ -155,3 +158,58 @@ def test_the_subfolders_of_one_submission_are_one_system(tmp_path):
     said = f"<DESCRIPTION>{SAID}</DESCRIPTION>"
     team = write_tree(tmp_path / "team", {"furniture/s1t1.xml": said, "people/s2t1.xml": said})
     assert list(read(team)) == ["team"]
+
+
+RECORDS = [{"ref_id": "s1t1", "sent": "the café"}, {"ref_id": "s2t1", "sent": None}]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        json.dumps({"predictions": RECORDS, "splits": ["val"]}, indent=1),
+        json.dumps(RECORDS, ensure_ascii=False),
+        "\r\n\r\n".join(map(json.dumps, RECORDS)),
+        json.dumps({"s1t1": "the café", "S2T1": " "}),
+        '[{"Item": "s1t1", "Caption": "the café"}, {"Item": "s2t1", "Caption": ""}]',
+    ],
+    ids=["toolkit", "list", "lines", "mapping", "other names"],
+)
+def test_json_as_programs_write_it(text, tmp_path):
+    (tmp_path / "mine.json").write_text(text, encoding="utf-8-sig")
+    (system,) = read_system_outputs(tmp_path / "mine.json", CORPUS)
+    assert system.name == "mine"
+    assert system.descriptions == {
+        "s1t1": Description(phrase="the café"),
+        "s2t1": Description(phrase="", failed=True),
+    }
+
+
+def test_json_files_of_one_name_are_called_after_their_folders(tmp_path):
+    files = dict.fromkeys(["a/out.json", "b/out.json", "c.jsonl"], json.dumps(RECORDS))
+    systems = read_system_outputs(write_tree(tmp_path, files), CORPUS)
+    assert [system.name for system in systems] == ["a", "b", "c"]
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ('{"item": "s1t1", "phrase": "it"}\n{"item": "s2t1", ', "line 2: this is not whole JSON"),
+        ('[{"item": "s1t1", "words": "it"}]', "record 1: no phrase. Call it one of"),
+        ('[{"item": "s1t1", "phrase": ["it", "that"]}]', "'phrase' must be one text"),
+        ('["it"]', "record 1: this should be like"),
+        ("7", "holds no list of outputs"),
+        ("[" * 100_000, "nested too deeply"),
+    ],
+    ids=range(6),
+)
+def test_bad_json_is_refused_with_the_place(text, cause, tmp_path):
+    with pytest.raises(InputError, match=rf"out\.json.*{cause}"):
+        read_system_outputs(write_tree(tmp_path, {"out.json": text}) / "out.json", CORPUS)
+
+
+def test_an_empty_output_among_attribute_sets_scores_nothing(tmp_path):
+    rows = "system,item,attributes\na,s1t1,type=desk\na,s2t1,\n"
+    (system,) = read_system_outputs(write_tree(tmp_path, {"o.csv": rows}) / "o.csv", CORPUS)
+    said = (Reference(frozenset({Property("type", "desk")})),)
+    scores = score(system.descriptions["s2t1"], replace(CORPUS.items[1], references=said))
+    assert (scores.dice, scores.unique) == (0, False)

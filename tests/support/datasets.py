@@ -4,7 +4,9 @@ import numpy as np
 import pandas as pd
 
 from refexp.analysis import Dataset, ExclusionRules
-from refexp.analysis.dataset import ShownEntity, ShownItem, StudyFacts
+from refexp.analysis.dataset import StudyRecord
+from refexp.frozen.design import Counts, Outline, Procedure, Prompt, Trial
+from refexp.frozen.display import Display, Thing
 
 COLOURS = ("red", "green", "blue", "grey")
 
@@ -42,34 +44,46 @@ def simulated_trials(systems=("ia", "graph", "human"), people=12, items=24, seed
 def as_study(trials, rules=None, frozen_rules=None):
     """Add the runs, design and pictures that a study would have."""
     systems = list(trials["system"].unique())
-    entities = [
-        ShownEntity(id=colour, column=at + 1, row=at % 2 + 1, picture=f"{colour}.svg", label=colour)
+    things = [
+        Thing(id=colour, label=colour, box=(at, at % 2, 1, 1), picture=f"{colour}.svg")
         for at, colour in enumerate(COLOURS)
     ]
-    phrases = {system: f"the red disc, says {system}" for system in systems}
-    item = ShownItem(columns=4, rows=2, target="red", entities=entities, phrases=phrases)
-    study = StudyFacts(
+    design = Outline(
         name="Discs (pilot)",
-        design_hash="0123456789abcdef",
         seed=7,
         language="en",
         corpus="coloured discs",
         synthetic_references=True,
         systems=systems,
-        lists=len(systems),
-        repeats=trials["participant"].nunique() // len(systems),
-        trials_per_participant=trials["item"].nunique(),
-        duplicated_items=0,
-        practice_trials=5,
-        catch_trials=0,
-        procedure="single",
-        fixation_ms=500,
-        timeout_ms=15000,
-        bell=True,
-        frozen_rules=frozen_rules or rules or ExclusionRules(),
-        rules=rules or ExclusionRules(),
+        counts=Counts(
+            lists=len(systems),
+            trials=trials["item"].nunique(),
+            duplicated_items=0,
+            practice=5,
+            catch=0,
+        ),
+        procedure=Procedure(kind="single", fixation_ms=500, timeout_ms=15000, bell=True),
+        exclusions=(frozen_rules or rules or ExclusionRules()).model_dump(),
         texts={"consent": "I agree.", "instructions": "Click the disc."},
-        items=dict.fromkeys(trials["item"], item),
+        displays=[Display(kind="grid", scene="", domain="", width=4, height=2, things=things)],
+        trials=[
+            Trial(
+                item=item,
+                role="main",
+                levels={"system": system},
+                display=0,
+                prompt=Prompt(text=f"the red disc, says {system}"),
+                target=COLOURS.index("red"),
+            )
+            for item in trials["item"].unique()
+            for system in systems
+        ],
+    )
+    study = StudyRecord(
+        design_hash="0123456789abcdef",
+        repeats=trials["participant"].nunique() // len(systems),
+        rules=rules or ExclusionRules(),
+        design=design,
     )
     runs = trials.drop_duplicates("participant")[["participant", "list", "status", "simulated"]]
     leaver = {"participant": "gone", "list": 1, "status": "withdrawn", "simulated": 1}

@@ -11,8 +11,8 @@ _context.set_forkserver_preload(
     [
         "pytest",
         "refexp.cli",
-        "refexp.experiment.creation",
-        "refexp.experiment.web.server",
+        "refexp.experiment.study.creation",
+        "refexp.experiment.serving.server",
         "sqlalchemy.dialects.postgresql.psycopg",
         "sqlalchemy.dialects.sqlite",
         "psycopg",

@@ -2,10 +2,10 @@
 
 import secrets
 
-from refexp.experiment.participation.responses import Response
 from refexp.experiment.storage.collection import Stored, store_responses
 from refexp.experiment.storage.enrolment import enrol
 from refexp.experiment.storage.runs import by_token
+from refexp.experiment.tasks.responses import Response
 
 from .studies import prolific_id
 

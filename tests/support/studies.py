@@ -15,11 +15,11 @@ from contextlib import contextmanager
 from urllib.parse import urlencode
 
 from refexp.experiment import Study, create_study, prepare
-from refexp.experiment.demonstration import mark_as_demonstration
+from refexp.experiment.settings.studyfile import edit_settings
 from refexp.experiment.storage import schema
 from refexp.experiment.storage.records import runs_with_responses
 from refexp.experiment.storage.runs import by_token
-from refexp.experiment.studyfile import edit_settings
+from refexp.experiment.study.demonstration import mark_as_demonstration
 
 from . import need, need_posix
 
@@ -204,5 +204,5 @@ class Visitor:
             own = schema.run.update().where(schema.run.c.id == run.id)
             connection.execute(own.values(started_at=run.started_at - 600))
         for trial, index in enumerate(run.plan):
-            target = design.layouts[design.stimuli[index].item].target
+            target = design.trials[index].target
             assert self.respond(trial, choice=target, pointer="mouse").status == 200

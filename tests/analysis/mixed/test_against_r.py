@@ -7,7 +7,7 @@ from pytest import approx
 from scipy.special import expit
 
 from refexp.analysis import INTERCEPTS, accuracy_model, success_model, time_model
-from refexp.analysis.mixed.design import Design
+from refexp.analysis.mixed.design import Coding
 from support.mixed import R_RESULTS, r_case
 
 
@@ -19,7 +19,7 @@ def assert_tests_agree(model, expected):
 
 def supported(trials):
     """Naming the terms asks for the model's plain tests."""
-    return Design.of(trials).supported_terms()
+    return Coding.of(trials).supported_terms()
 
 
 def assert_agrees(model, expected, to_response, to_contrast=np.exp):

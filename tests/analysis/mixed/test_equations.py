@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from pytest import approx
 from scipy.optimize import lsq_linear
 
-from refexp.analysis.mixed.design import TERMS, Design
+from refexp.analysis.mixed.design import TERMS, Coding
 from refexp.analysis.mixed.equations import Equations
 from refexp.analysis.mixed.layout import Layout
 from refexp.analysis.mixed.optimiser import bounded_step
@@ -21,7 +21,7 @@ def test_equations_match_dense_algebra(seed, terms, share_off_list):
     trials = latin_trials(3, 9, repeats=2, scenes=2).sample(50, replace=True, random_state=rng)
     strays = rng.random(len(trials)) < share_off_list
     trials["system"] = np.where(strays, rng.permutation(trials["system"]), trials["system"])
-    design, weights = Design.of(trials), rng.uniform(0.1, 2, len(trials))
+    design, weights = Coding.of(trials), rng.uniform(0.1, 2, len(trials))
     scales = {term: rng.normal(size=len(design.systems)) for term in sorted(terms)}
     equations = Equations(Layout(design, tuple(scales)), scales, weights)
 
@@ -58,7 +58,7 @@ def test_equations_match_dense_algebra(seed, terms, share_off_list):
 def test_more_participants_add_rows_but_neither_blocks_nor_border():
     def layout(repeats):
         trials = latin_trials(5, 30, repeats, scenes=3).sample(frac=0.95, random_state=1)
-        return Layout(Design.of(trials), TERMS)
+        return Layout(Coding.of(trials), TERMS)
 
     few, many = layout(4), layout(40)
     assert (few.shape, many.shape) == ((5, 4, 30), (5, 40, 30))

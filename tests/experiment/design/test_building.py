@@ -10,7 +10,8 @@ from refexp.errors import InputError
 from refexp.experiment import create_study, prepare
 from refexp.experiment.design.building import build_design
 from refexp.experiment.design.materials import Materials
-from refexp.experiment.settings import Settings
+from refexp.experiment.design.ordering import plan_run
+from refexp.experiment.settings.model import Settings
 from refexp.generation import Description, System, load_corpus
 from support.studies import small_study
 
@@ -21,14 +22,14 @@ def paper(tmp_path_factory, tuna_path):
 
 
 def test_the_default_study_is_the_papers(paper):
-    assert (len(paper.systems), len(paper.lists), paper.duplicated_items) == (15, 30, 2)
+    assert (len(paper.systems), len(paper.lists), paper.counts.duplicated_items) == (15, 30, 2)
     pairs = Counter()
     for number in range(1, 31):
-        shown = [paper.stimuli[index] for index in paper.plan(number, f"P{number}")]
-        assert [one.phase for one in shown] == ["practice"] * 5 + ["main"] * 75
+        shown = [paper.trials[index] for index in plan_run(paper, number, f"P{number}")]
+        assert [one.role for one in shown] == ["practice"] * 5 + ["main"] * 75
         assert len({one.item for one in shown}) == 80
         assert Counter(one.system for one in shown[5:]) == dict.fromkeys(paper.systems, 5)
-        scenes = [paper.layouts[one.item].scene for one in shown[5:]]
+        scenes = [paper.display_of(one).scene for one in shown[5:]]
         assert all(first != second for first, second in pairwise(scenes))
         assert len(set(scenes)) == 13
         pairs.update((one.system, one.item) for one in shown[5:])
@@ -36,19 +37,20 @@ def test_the_default_study_is_the_papers(paper):
 
 
 def test_two_people_on_one_list_get_different_orders(paper):
-    first, second = paper.plan(1, "P0001"), paper.plan(1, "P0031")
+    first, second = plan_run(paper, 1, "P0001"), plan_run(paper, 1, "P0031")
     assert first != second
     assert sorted(first) == sorted(second)
 
 
 def test_entities_stand_where_the_corpus_says(paper, tuna_path):
     items = {item.id: item for item in load_corpus(tuna_path).items}
-    assert {layout.positioned for layout in paper.layouts.values()} == {True, False}
-    for name, layout in paper.layouts.items():
-        places = {cell.entity: (cell.column, cell.row) for cell in layout.cells}
+    assert {"shuffled" in display.remarks for display in paper.displays} == {True, False}
+    for trial in paper.trials:
+        things, scene = paper.display_of(trial).things, items[trial.item].scene
+        places = {thing.id: (thing.box[0] + 1, thing.box[1] + 1) for thing in things}
         assert len(set(places.values())) == 7
-        assert layout.cells[layout.target].entity == items[name].scene.target.id
-        assert all(e.cell in (None, places[e.id]) for e in items[name].scene.entities)
+        assert things[trial.target].id == scene.target.id
+        assert all(entity.cell in (None, places[entity.id]) for entity in scene.entities)
 
 
 @pytest.mark.parametrize("items", [20, 410])
@@ -65,15 +67,15 @@ def test_no_system_describes_an_item_that_it_was_trained_on(items, tmp_path):
     corpus = load_corpus(None)
     settings = Settings(systems=["confessor"], design={"items": items, "trials": 10})
     materials = Materials(corpus, [Confessor()], list(corpus.items))
-    design, _ = build_design(settings, tmp_path, {}, materials=materials)
-    assert {one.phrase for one in design.stimuli if one.phase == "main"} == {"False True"}
+    design = build_design(settings, tmp_path, {}, materials=materials).design
+    assert {one.phrase for one in design.trials if one.role == "main"} == {"False True"}
 
 
 def test_every_real_reference_can_be_a_condition(tmp_path, tuna_path):
     numbers = {"design.items": 600, "design.trials": 60}
     study = small_study(tmp_path / "s", numbers, ("human", "ia@5"), corpus=tuna_path)
-    said = [one for one in prepare(study).design.stimuli if one.system == "human"]
-    assert {one.dice for one in said} == {1}
+    said = [one for one in prepare(study).design.trials if one.system == "human"]
+    assert {one.scores["dice"] for one in said} == {1}
     assert any(one.unsaid for one in said)
     assert any(one.unique is False for one in said)
     assert not any("other" in one.phrase or "unknown" in one.phrase for one in said)
@@ -81,10 +83,10 @@ def test_every_real_reference_can_be_a_condition(tmp_path, tuna_path):
 
 def test_catch_and_practice_trials_are_unambiguous_spare_items(tmp_path):
     design = prepare(small_study(tmp_path / "s", {"design.catch": 2, "design.practice": 3})).design
-    extra = [design.stimuli[index] for index in design.catch + design.practice]
-    assert Counter(one.phase for one in extra) == {"catch": 2, "practice": 3}
-    assert all(one.fits == [design.layouts[one.item].target] for one in extra)
-    assert len({design.stimuli[index].item for index in design.plan(1, "P1")}) == 6 + 5
+    extra = [design.trials[index] for index in design.catch + design.practice]
+    assert Counter(one.role for one in extra) == {"catch": 2, "practice": 3}
+    assert all(one.fits == [one.target] for one in extra)
+    assert len({design.trials[index].item for index in plan_run(design, 1, "P1")}) == 6 + 5
 
 
 def test_a_corpus_s_own_pictures_are_used_and_a_missing_one_is_an_error(tmp_path, tuna_path):
@@ -99,11 +101,11 @@ def test_a_corpus_s_own_pictures_are_used_and_a_missing_one_is_an_error(tmp_path
         Image.new("L", (40, 40), shade).save(images / name)
 
     study = create_study(tmp_path / "s", corpus=tmp_path / "dist", systems=["ia"])
-    design, pictures = build_design(study.settings, study.folder, study.texts())
+    design, pictures, _ = build_design(study.settings, study.folder, study.texts())
     named = {entity.id: entity.picture for entity in entities}
-    for cell in (cell for layout in design.layouts.values() for cell in layout.cells):
+    for cell in (cell for display in design.displays for cell in display.things):
         shown = Image.open(io.BytesIO(pictures[cell.picture])).convert("L")
-        assert shown.getpixel((20, 20)) == shades[named[cell.entity]]
+        assert shown.getpixel((20, 20)) == shades[named[cell.id]]
 
     (images / entities[0].picture).unlink()
     with pytest.raises(InputError, match=entities[0].picture):

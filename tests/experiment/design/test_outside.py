@@ -6,10 +6,10 @@ import pytest
 
 from refexp.errors import InputError
 from refexp.experiment import check, create_study, prepare
-from refexp.experiment.backstage.catalogue import take_catalogue
-from refexp.experiment.backstage.phrasebook import other_languages
+from refexp.experiment.console.catalogue import take_catalogue
+from refexp.experiment.console.phrasebook import other_languages
 from refexp.experiment.design.materials import load_materials
-from refexp.experiment.studyfile import edit_settings
+from refexp.experiment.settings.studyfile import edit_settings
 from refexp.generation import load_corpus
 from support.materials import TABLEWARE
 
@@ -50,8 +50,10 @@ def concerns(study):
 
 def test_the_seed_moves_no_phrase_to_another_scene(make):
     scenes = {item.id: item.scene.id for item in load_corpus().items}
-    layouts = prepare(make(said("gpt", BUILTIN), seed=7)).design.layouts
-    assert {item: layout.scene for item, layout in layouts.items()}.items() <= scenes.items()
+    design = prepare(make(said("gpt", BUILTIN), seed=7)).design
+    assert {
+        one.item: design.display_of(one).scene for one in design.trials
+    }.items() <= scenes.items()
     with pytest.raises(InputError, match="no item 'furniture-001-seed7'"):
         make(said("gpt", [item.id for item in load_corpus(seed=7).items]), seed=7)
 
@@ -61,7 +63,7 @@ def test_an_outside_system_never_stands_in_for_a_builtin_one(make):
         make(said("IA", BUILTIN), systems=["ia", "greedy"])
     assert make(said("IA", BUILTIN)).settings.systems == ["IA-outside"]
     design = prepare(make(said("IA", BUILTIN), systems=["ia", "IA-outside"])).design
-    assert {one.system for one in design.stimuli if one.phrase == "a thing"} == {"IA-outside"}
+    assert {one.system for one in design.trials if one.phrase == "a thing"} == {"IA-outside"}
 
 
 def test_files_of_one_system_add_up_but_may_not_disagree(make):
@@ -82,9 +84,9 @@ def test_practice_and_catch_phrases_are_checked_and_come_from_no_system(make):
     study = make(said("a", BUILTIN) + said("b", BUILTIN))
     edit_settings(study.file, {"design.items": 12, "design.trials": 12, "design.catch": 3})
     design = prepare(study).design
-    easy = [design.stimuli[at] for at in design.practice + design.catch]
+    easy = [design.trials[at] for at in design.practice + design.catch]
     assert len({one.item for one in easy}) == 8
-    assert all(one.fits == [design.layouts[one.item].target] for one in easy)
+    assert all(one.fits == [one.target] for one in easy)
     assert {one.system for one in easy}.isdisjoint(design.systems)
     assert all(one.phrase.startswith("the ") for one in easy)
     assert all(other_languages(study, design)["nl"][at] for at in design.practice)
@@ -92,7 +94,7 @@ def test_practice_and_catch_phrases_are_checked_and_come_from_no_system(make):
 
 def test_without_a_lexicon_the_researcher_is_asked_for_practice_phrases(make, wordless):
     study = make(said("a", SCENES), corpus=wordless, **GERMAN)
-    assert {one.phrase for one in prepare(study).design.stimuli} == {"a thing"}
+    assert {one.phrase for one in prepare(study).design.trials} == {"a thing"}
     assert "whose system is 'practice'" in concerns(study)["practice"].summary
     assert "de" in take_catalogue(study.settings, study.folder).languages
     edit_settings(study.file, {"design.items": 9, "design.trials": 9, "design.catch": 1})
@@ -105,7 +107,7 @@ def test_the_researchers_own_practice_phrases(make, wordless):
     assert (study.settings.systems, study.settings.design.practice) == (["a"], 3)
     edit_settings(study.file, {"design.practice": 2, "design.catch": 1})
     design = prepare(study).design
-    easy = [design.stimuli[at] for at in design.practice + design.catch]
+    easy = [design.trials[at] for at in design.practice + design.catch]
     assert [(one.item, one.phrase) for one in easy] == [(s, "die Tasse") for s in SCENES[:3]]
     assert concerns(study).keys().isdisjoint({"practice", "unlisted"})
     offered = take_catalogue(study.settings, study.folder)
@@ -137,7 +139,7 @@ def test_inflected_colours_bring_the_colour_check(make, wordless, language, phra
 
 def test_check_shows_how_an_older_encoding_was_read(make):
     study = make(said("a", SCENES, "żółte krzesło"), corpus=TABLEWARE, encoding="cp1250")
-    assert prepare(study).design.stimuli[0].phrase == "żółte krzesło"
+    assert prepare(study).design.trials[0].phrase == "żółte krzesło"
     assert concerns(study)["encoding"].cases == (
         'o0.csv was read as Windows-1250: "żółte krzesło".',
     )

@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 from scipy import stats
 
-from refexp.analysis.publish import page
+from refexp.analysis.render import page
 from refexp.errors import InputError
 from refexp.experiment import evaluate, learning_curves
 from refexp.generation import (

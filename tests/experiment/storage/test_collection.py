@@ -3,7 +3,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from refexp.experiment import prepare
-from refexp.experiment.participation.responses import RefusedError
+from refexp.experiment.displays.base import RefusedError
 from refexp.experiment.storage.collection import Collector, Stored, store_responses
 from support.runs import finish, newcomer, response
 from support.studies import responses_of, runs_of
@@ -32,7 +32,7 @@ def test_a_refusal_does_not_harm_the_rest_of_its_batch(study):
 
 def test_the_server_decides_what_is_correct(study):
     design, run = prepare(study).design, newcomer(study)
-    targets = [design.layouts[design.stimuli[index].item].target for index in run.plan]
+    targets = [design.trials[index].target for index in run.plan]
     sent = [
         response(0, choice=targets[0]),
         response(1, choice=targets[1]),

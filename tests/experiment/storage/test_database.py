@@ -10,16 +10,16 @@ from filelock import FileLock, Timeout
 
 from refexp.errors import InputError
 from refexp.experiment import Study, backup
+from refexp.experiment.settings.studyfile import edit_settings
 from refexp.experiment.storage import schema
 from refexp.experiment.storage.database import Database, StorageError
 from refexp.experiment.storage.designs import (
+    StoredPictures,
     read_design,
-    read_pictures,
     read_status,
     set_password_hash,
 )
 from refexp.experiment.storage.migrations import configuration
-from refexp.experiment.studyfile import edit_settings
 from support.runs import finish, newcomer
 from support.studies import responses_of, runs_of
 
@@ -71,8 +71,9 @@ def test_a_backup_is_the_whole_study(study, tmp_path):
     with Study(folder) as restored:
         for read in (runs_of, responses_of):
             assert read(restored) == read(study)
-        for read in (read_status, read_pictures):
-            assert read(restored.db) == read(study.db)
+        assert read_status(restored.db) == read_status(study.db)
+        names = read_design(study.db).picture_sizes
+        assert StoredPictures(restored.db, names) == StoredPictures(study.db, names)
         assert newcomer(restored, recruiter_id="abc").finished
 
 

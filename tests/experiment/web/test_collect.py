@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from refexp.experiment import create_app
-from refexp.experiment.participation.responses import Response
+from refexp.experiment.tasks.responses import Response
 from support.runs import newcomer
 from support.studies import Visitor, request, responses_of, runs_of
 

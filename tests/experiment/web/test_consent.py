@@ -6,9 +6,9 @@ from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 
 from refexp.experiment import close, create_app, launch, make_codes, pause, prepare, publish_consent
-from refexp.experiment.participation.recruitment import random_code
+from refexp.experiment.recruitment.recruiters import random_code
+from refexp.experiment.settings.studyfile import edit_settings
 from refexp.experiment.storage.designs import read_consents, read_status
-from refexp.experiment.studyfile import edit_settings
 from support.studies import (
     Visitor,
     hidden_fields,

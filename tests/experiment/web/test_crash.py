@@ -12,7 +12,7 @@ from urllib.parse import urlencode
 import pytest
 
 from refexp.experiment import extend
-from refexp.experiment.participation.recruitment import random_code
+from refexp.experiment.recruitment.recruiters import random_code
 from refexp.experiment.storage.designs import read_status
 from refexp.experiment.storage.enrolment import NoPlaceError
 from support.runs import finish, newcomer

@@ -12,7 +12,7 @@ from contextlib import ExitStack, contextmanager, suppress
 import pytest
 
 from refexp.experiment import reset_password
-from refexp.experiment.web.app import ROOT
+from refexp.experiment.serving.app import ROOT
 from support import need
 from support.forked import ForkedServer, command
 from support.participant import Participant

@@ -152,10 +152,11 @@ def test_fault_14_trials_wait_for_whole_pictures_and_then_fetch_nothing(new_serv
     page.click("#agree")
     page.wait_for_selector("#loading-slow")
     sizes = plan_in(page.content())["pictures"]
-    page.get_by_text(f"Loading pictures: {len(sizes) - 1} of {len(sizes)}").wait_for()
+    page.get_by_text("Loading pictures: 6 of 7").wait_for()
     assert page.is_disabled("#begin")
     held[0].continue_()
     page.click("#begin")
+    page.wait_for_function(f"() => blobs.size === {len(sizes)}")
     assert next(tries) == len(sizes) + 2
 
     asked = []

@@ -17,11 +17,11 @@ from refexp.experiment import (
     export_trials,
     simulate,
 )
+from refexp.experiment.settings.studyfile import edit_settings
 from refexp.experiment.storage import schema
 from refexp.experiment.storage.board import Board
 from refexp.experiment.storage.designs import read_status
 from refexp.experiment.storage.enrolment import exclude, rehearse
-from refexp.experiment.studyfile import edit_settings
 from support.studies import Visitor, hidden_fields, plan_in, request, responses_of, runs_of
 
 PROLIFIC = {"recruitment.kind": "prolific", "recruitment.completion_code": "PAYME123"}

@@ -198,7 +198,7 @@ def test_fault_19_the_grid_keeps_its_shape_or_the_run_waits(new_server, page):
         plan["trials"][0]["phrase"] = (
             "the large grey sofa, with whom " * 9 + "a woman was seen now."
         )
-        plan["extent"]["longestPhrase"] = 300
+        plan["needs"]["longestPhrase"] = 300
         start, end = html.index(">", html.index('<script id="plan"')) + 1, html.rindex("</script>")
         route.fulfill(body=html[:start] + json.dumps(plan) + html[end:], content_type="text/html")
 

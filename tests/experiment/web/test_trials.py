@@ -7,7 +7,7 @@ import re
 import pytest
 
 from refexp.experiment import prepare
-from refexp.experiment.web.app import ROOT
+from refexp.experiment.serving.app import ROOT
 from support.participant import Participant, colour_name
 from support.studies import Visitor, plan_in, request, responses_of, runs_of
 from support.watching import centre, frames, joined, stored
@@ -34,7 +34,7 @@ SENSES = """{
 
 def target_of(server, trial):
     design = prepare(server.study).design
-    return design.layouts[design.stimuli[runs_of(server.study)[0].plan[trial]].item].target
+    return design.trials[runs_of(server.study)[0].plan[trial]].target
 
 
 def test_the_target_the_system_and_the_attributes_never_reach_the_browser(new_server):
@@ -42,17 +42,23 @@ def test_the_target_the_system_and_the_attributes_never_reach_the_browser(new_se
     design, visitor = prepare(server.study).design, Visitor(server).join()
     source = visitor.page().text
     plan = plan_in(source)
-    stimuli = [design.stimuli[index] for index in runs_of(server.study)[0].plan]
+    stimuli = [design.trials[index] for index in runs_of(server.study)[0].plan]
     for trial in plan["trials"]:
-        assert set(trial) == {"number", "phrase", "columns", "rows", "cells"}
+        assert set(trial) == {"number", "task", "phrase", "columns", "rows", "cells"}
         places = [(row, column) for column, row, _ in trial["cells"]]
         assert places == sorted(places), "Cells come in reading order, wherever the target is."
-    assert len({design.layouts[one.item].target for one in stimuli}) == 7
+    assert len({one.target for one in stimuli}) == 7
     assert list(plan["pictures"]) == sorted(plan["pictures"])
     assert all(re.fullmatch(r"[0-9a-f]{16}\.svg", name) for name in plan["pictures"])
 
-    cells = [cell for layout in design.layouts.values() for cell in layout.cells]
-    names = {*design.systems, *design.layouts, *(cell.entity for cell in cells), "catch", "target"}
+    cells = [cell for display in design.displays for cell in display.things]
+    names = {
+        *design.systems,
+        *design.trials_by_item,
+        *(cell.id for cell in cells),
+        "catch",
+        "target",
+    }
     attributes = {pair for cell in cells for pair in cell.label.split(", ")}
     words = {word for pair in attributes for word in pair.split("=") if not word.isdigit()}
 
@@ -75,7 +81,7 @@ def test_the_page_treats_every_picture_alike(new_server, page):
 
 
 def test_script_and_style_weigh_under_30_kb_gzipped():
-    files = list((ROOT / "static" / "participant").iterdir())
+    files = list((ROOT / "static" / "participant").rglob("*.*"))
     assert 0 < sum(len(gzip.compress(file.read_bytes())) for file in files) < 30_000
 
 
@@ -138,9 +144,7 @@ def test_practice_feedback_breaks_catch_trials_and_questions(new_server, page):
         between.append((page.inner_text("#progress-text"), page.inner_text("#pause")[:16]))
         person.click(person.start()[1][(target_of(server, trial) + (trial == 1)) % 7])
         if trial < 2:
-            said = ["That was the right picture.", "That was not the picture that was meant."][
-                trial
-            ]
+            said = ["That was the right one.", "That was not the one that was meant."][trial]
             page.locator("#feedback").get_by_text(said).wait_for()
         elif trial < 5:
             stored(page, server, trial + 1)
@@ -165,7 +169,7 @@ def test_practice_feedback_breaks_catch_trials_and_questions(new_server, page):
         "remark": "Two lines, één",
         "age": "",
     }
-    later = sorted((row["phase"], row["outcome"]) for row in responses_of(server.study)[0][2:])
+    later = sorted((row["role"], row["outcome"]) for row in responses_of(server.study)[0][2:])
     assert later == [("catch", "correct"), *[("main", "correct")] * 3]
 
 

@@ -3,8 +3,8 @@
 import pytest
 
 from refexp.experiment import close, launch, pause
+from refexp.experiment.settings.translation import builtin_messages
 from refexp.experiment.storage import schema
-from refexp.experiment.translation import builtin_messages
 from support.participant import Participant
 from support.studies import Visitor, prolific_id, request, runs_of
 from support.watching import joined, stored, until

@@ -1,1 +1,0 @@
-"""The classical tests, as plain functions from a DataFrame to a DataFrame."""

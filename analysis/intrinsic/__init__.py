@@ -1,1 +1,0 @@
-"""Systems scored against a corpus, with no participants: the evaluation and curves reports."""

@@ -1,0 +1,113 @@
+"""What power assumes: two systems that differ in time or in success, and any others halfway.
+
+A study of thousands is simulated by one of about a hundred, whose people each stand for several.
+Their average varies less than a person does, by the factor `crowding`, but items and scenes vary
+as much as ever. So every item and system gets the mean that it would in the large study.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import ndtr, ndtri
+
+from ..mixed.design import TERMS, Coding
+from ..stats.studentized import Floats
+from .effects import Variances, draw_effects
+from .successes import SuccessVariances, as_shares
+
+OF_PEOPLE = ("participant", "participant:system", "residual")  # more people average these out
+
+
+@dataclass(frozen=True)
+class TimeScenario:
+    variances: Variances
+    difference_ms: float
+
+    def problems(self) -> list[str]:
+        mean_ms = self.variances.mean_ms
+        if 0 <= self.difference_ms < mean_ms:
+            return []
+        return [f"The difference must be at least 0 and below the mean time of {mean_ms:g} ms."]
+
+    def in_words(self) -> str:
+        return (
+            f"a difference of {self.difference_ms:g} ms "
+            f"at a typical time of {self.variances.mean_ms:.0f} ms"
+        )
+
+    def columns(self) -> dict[str, float | str]:
+        sds = self.variances.model_dump()
+        first = {"measure": "time", "difference_ms": self.difference_ms}
+        return first | {"mean_ms": sds.pop("mean_ms")} | {f"sd_{n}": sd for n, sd in sds.items()}
+
+    def model_variances(self, crowding: float) -> dict[str, float]:
+        stated = {term: self.variances.sd(term) ** 2 for term in (*TERMS, "residual")}
+        return _crowded(stated, crowding)
+
+    def draw(
+        self, design: Coding, rng: np.random.Generator, studies: int, crowding: float = 1
+    ) -> Floats:
+        """Log times: trial x study."""
+        half = self.difference_ms / 2 / self.variances.mean_ms
+        expected = np.log(_by_trial(design, 1 - half, 1 + half))
+        return expected + draw_effects(design, self.model_variances(crowding), rng, studies)
+
+
+@dataclass(frozen=True)
+class SuccessScenario:
+    variances: SuccessVariances
+    difference_points: float
+
+    @property
+    def _worse(self) -> float:
+        return self.variances.success - self.difference_points / 100
+
+    def problems(self) -> list[str]:
+        if self.difference_points >= 0 and self._worse > 0:
+            return []
+        most = f"{100 * self.variances.success:.3g}"
+        return [f"The difference must be at least 0 and below the success of {most}%."]
+
+    def in_words(self) -> str:
+        better, worse = (f"{100 * share:.3g}%" for share in (self.variances.success, self._worse))
+        return f"a difference in success of {better} against {worse}"
+
+    def columns(self) -> dict[str, float | str]:
+        sds = self.variances.model_dump()
+        first = {"measure": "success", "difference_points": self.difference_points}
+        return first | {"success": sds.pop("success")} | {f"sd_{n}": sd for n, sd in sds.items()}
+
+    def model_variances(self, crowding: float) -> dict[str, float]:
+        halfway = (self.variances.success + self._worse) / 2
+        return _crowded(as_shares(self.variances.of_ease(), halfway), crowding)
+
+    def draw(
+        self, design: Coding, rng: np.random.Generator, studies: int, crowding: float = 1
+    ) -> Floats:
+        """0 and 1, unless people stand for several: trial x study."""
+        of_things = self.variances.of_ease()
+        spread = np.sqrt(sum(of_things.values()))
+        of_people = {term: of_things.pop(term) for term in OF_PEOPLE}
+        ease = spread * ndtri(_by_trial(design, self._worse, self.variances.success))
+        ease = ease + draw_effects(design, of_things, rng, studies)
+        success = (ease + draw_effects(design, of_people, rng, studies) > 0).astype(float)
+        if crowding == 1:
+            return success
+        cell = design.codes["item:system"]
+        _, example = np.unique(cell, return_index=True)
+        chance = ndtr(ease[example] / np.sqrt(sum(of_people.values())))[cell]
+        return chance + (success - chance) / np.sqrt(crowding)
+
+
+Scenario = TimeScenario | SuccessScenario
+
+
+def _by_trial(design: Coding, first: float, last: float) -> Floats:
+    """A column with `first` and `last` for those systems, and their mean for the others."""
+    by_system = np.full(len(design.systems), (first + last) / 2)
+    by_system[[0, -1]] = first, last
+    return by_system[design.system, None]
+
+
+def _crowded(variances: dict[str, float], crowding: float) -> dict[str, float]:
+    return {term: one / crowding if term in OF_PEOPLE else one for term, one in variances.items()}

@@ -1,0 +1,237 @@
+"""How many participants a design needs: simulated studies, judged by the report's models."""
+
+import math
+from collections.abc import Sequence
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator, NullFormatter, PercentFormatter, StrMethodFormatter
+
+from ...errors import InputError
+from ...files.output import output_folder
+from ...progress import Progress
+from ..mixed.design import Coding
+from ..mixed.one_step import OneStepTests
+from ..mixed.threads import one_thread
+from ..render.figures import BLUE, GREY, PALE_BLUE, VERMILION, Plot, write_plots
+from ..render.tables import write_frame
+from ..stats.groups import ALPHA
+from ..stats.summaries import proportions
+from .effects import Variances
+from .sample_size import fewest_repeats
+from .scenarios import Scenario, SuccessScenario, TimeScenario
+from .successes import SuccessVariances
+
+MARK = "Simulated participants"
+USUAL_TARGET = 0.8
+MOST_PARTICIPANTS, MOST_REPEATS = 100_000, 10_000
+STAND_INS = 120  # about this many people are simulated for any larger study; see `scenarios`
+MOST_TRIALS = 1_000_000  # in one simulated study
+MOST_STUDIES = 100_000
+TRIALS_PER_BATCH = 1_000_000
+USUAL_SIZES = 8  # that a search tries, for its progress
+LEVELLING = 0.07  # a ceiling this near the target makes the answer rough
+
+
+def simulate_power(
+    schedule: pd.DataFrame,
+    *,
+    difference_ms: float | None = None,
+    difference_points: float | None = None,
+    variances: Variances | SuccessVariances | None = None,
+    participants: Sequence[int] | None = None,
+    target: float = USUAL_TARGET,
+    studies: int = 1000,
+    seed: int = 1,
+    progress: Progress | None = None,
+) -> pd.DataFrame:
+    """The chance of finding that two systems differ, by number of participants.
+
+    They differ by `difference_ms` in time, or by `difference_points` (of a hundred) in success.
+    `schedule` has the list, item, scene and system of each trial in one repeat of the design.
+    Any other systems lie halfway between the two, which is the hardest case to detect. `power`
+    (within `low` and `high`) is the overall test's, `pair_power` the adjusted contrast's.
+
+    Unless `participants` are given, it searches for the number `needed` to bring `pair_power` to
+    `target`, which is missing if none does. `answer` says either in words.
+    """
+    scenario = _scenario(difference_ms, difference_points, variances)
+    sizes = sorted(set(participants or ()))
+    _check(schedule, scenario, sizes, target, studies, seed)
+    curve = _Curve(schedule, scenario, studies, seed)
+    with one_thread():
+        found = {} if sizes else _search(curve, target, progress)
+        for done, size in enumerate(sizes):
+            curve.pair_power(size)
+            if progress:
+                progress(sum(sizes[: done + 1]), sum(sizes))
+    return curve.table().assign(
+        systems=schedule["system"].nunique(),
+        **scenario.columns(),
+        studies=studies,
+        seed=seed,
+        target=target,
+        question=scenario.in_words(),
+        **found,
+    )
+
+
+def write_power(power: pd.DataFrame, out: Path) -> None:
+    """Write the table from `simulate_power` to the folder `out`, as power.csv, .svg and .pdf."""
+    with output_folder(out, "power") as draft:
+        write_frame(draft / "power.csv", power.assign(data=MARK))
+        write_plots([Plot("power", "Power by participants", partial(_draw, power))], draft, MARK)
+
+
+class _Curve:
+    """Simulates a design at the sizes that are asked for, each once."""
+
+    def __init__(self, schedule: pd.DataFrame, scenario: Scenario, studies: int, seed: int) -> None:
+        self.lists = [trials for _, trials in schedule.groupby("list")]
+        self.scenario, self._studies, self._seed = scenario, studies, seed
+        self.found: dict[int, np.ndarray] = {}  # overall and for the pair: 2 x study
+
+    def pair_power(self, participants: int) -> float:
+        if participants not in self.found:
+            self.found[participants] = self._simulate(participants)
+        return float(self.found[participants][1].mean())
+
+    def table(self) -> pd.DataFrame:
+        found = pd.concat(
+            pd.DataFrame({"participants": size, "power": overall, "pair_power": pair})
+            for size, (overall, pair) in sorted(self.found.items())
+        )
+        shares = proportions(found, "power", by="participants").rename(columns={"mean": "power"})
+        return shares.filter(["participants", "power", "low", "high"]).assign(
+            pair_power=proportions(found, "pair_power", by="participants")["mean"]
+        )
+
+    def _simulate(self, participants: int) -> np.ndarray:
+        simulated = min(participants, _stand_ins(len(self.lists)))
+        design, crowding = _design(self.lists, simulated), participants / simulated
+        # All large sizes share their draws, so that the curve is smooth where it is searched.
+        rng = np.random.default_rng([self._seed, simulated])
+        variances = self.scenario.model_variances(crowding)
+        residual = variances.pop("residual")
+        tests = OneStepTests(design, variances, residual)
+        batch = max(TRIALS_PER_BATCH // len(design.system), 1)
+        p_values = [
+            tests.p_values(self.scenario.draw(design, rng, min(batch, left), crowding))
+            for left in range(self._studies, 0, -batch)
+        ]
+        return np.concatenate(p_values, axis=1) < ALPHA
+
+
+def _scenario(
+    ms: float | None, points: float | None, variances: Variances | SuccessVariances | None
+) -> Scenario:
+    if ms is not None and points is None and not isinstance(variances, SuccessVariances):
+        return TimeScenario(variances or Variances(), ms)
+    if points is not None and ms is None and not isinstance(variances, Variances):
+        return SuccessScenario(variances or SuccessVariances(), points)
+    raise InputError(
+        "Give either difference_ms, with Variances, or difference_points, with SuccessVariances."
+    )
+
+
+def _search(curve: _Curve, target: float, progress: Progress | None) -> dict[str, float | str]:
+    lists = len(curve.lists)
+    most = min(MOST_PARTICIPANTS // lists, MOST_REPEATS)
+
+    def power_at(repeats: int) -> float:
+        if progress:
+            progress(len(curve.found), max(USUAL_SIZES, len(curve.found) + 1))
+        return curve.pair_power(repeats * lists)
+
+    repeats, ceiling = fewest_repeats(power_at, target, most), power_at(most)
+    if progress:
+        progress(1, 1)
+    chance = f"{target:.0%} power to find {curve.scenario.in_words()} between two systems"
+    variances = curve.scenario.variances
+    if repeats is None:
+        why = (
+            "How much better a system is varies from item to item and from scene to scene, and "
+            "more people do not average that out. Use more items and scenes, or fewer systems."
+            if variances.item_system or variances.scene_system
+            else "The difference is too small."
+        )
+        answer = (
+            f"With these items and scenes, no number of participants gives {chance}: "
+            f"even {most * lists:,} reach only {math.floor(100 * ceiling)}%. {why}"
+        )
+        return {"needed": math.nan, "repeats": math.nan, "ceiling": ceiling, "answer": answer}
+    if repeats < most:
+        del curve.found[most * lists]  # it would squeeze the sizes that matter into a corner
+    answer = (
+        f"You need {repeats * lists:,} participants ({repeats:,} on each of {lists:,} lists) "
+        f"for {chance}."
+    )
+    if ceiling < min(target + LEVELLING, (1 + target) / 2):
+        answer += (
+            f" Power levels off near {ceiling:.0%}, so this number is rough. "
+            "More items and scenes would help more than more people."
+        )
+    return {"needed": repeats * lists, "repeats": repeats, "ceiling": ceiling, "answer": answer}
+
+
+def _stand_ins(lists: int) -> int:
+    """Whole repeats, and at least the two that tell an item's fit to a system from noise."""
+    return lists * max(math.ceil(STAND_INS / lists), 2)
+
+
+def _check(
+    schedule: pd.DataFrame,
+    scenario: Scenario,
+    sizes: list[int],
+    target: float,
+    studies: int,
+    seed: int,
+) -> None:
+    if len(set(schedule["system"])) < 2:
+        raise InputError("Power needs a design with at least two systems.")
+    lists = len(set(schedule["list"]))
+    simulated = min(max(sizes, default=MOST_PARTICIPANTS), _stand_ins(lists))
+    rules = {
+        f"Participants must number from {lists}, one for each list, to {MOST_PARTICIPANTS:,}.": all(
+            lists <= size <= MOST_PARTICIPANTS for size in sizes
+        ),
+        f"This design is too large to simulate: a study has over {MOST_TRIALS:,} trials.": (
+            simulated * len(schedule) <= MOST_TRIALS * lists
+        ),
+        "The power to reach must be from 0.5 (50%) to 0.99 (99%).": 0.5 <= target <= 0.99,
+        f"Simulated studies must number from 1 to {MOST_STUDIES:,}.": 1 <= studies <= MOST_STUDIES,
+        "The seed must not be negative.": seed >= 0,
+    }
+    if problems := scenario.problems() + [problem for problem, holds in rules.items() if not holds]:
+        raise InputError(*problems)
+
+
+def _design(lists: list[pd.DataFrame], participants: int) -> Coding:
+    """Participants take the lists in turn."""
+    taken = [lists[person % len(lists)] for person in range(participants)]
+    people = np.repeat(np.arange(participants), [len(trials) for trials in taken])
+    return Coding.of(pd.concat(taken).assign(participant=people))
+
+
+def _draw(power: pd.DataFrame, figure: Figure) -> None:
+    axes, first, people = figure.subplots(), power.iloc[0], power["participants"]
+    axes.axhline(first["target"], color=GREY, linewidth=0.8, linestyle=":")
+    axes.fill_between(people, power["low"], power["high"], color=PALE_BLUE, linewidth=0)
+    axes.plot(people, power["power"], "o-", color=BLUE, label="The systems differ", clip_on=False)
+    if first["systems"] > 2:
+        label = "These two differ (adjusted for all pairs)"
+        axes.plot(people, power["pair_power"], "s--", color=VERMILION, label=label, clip_on=False)
+        figure.legend(loc="outside lower center", ncols=2)
+    axes.set(xlabel="Participants", ylabel="Power", ylim=(0, 1))
+    if people.max() > 100 * people.min():
+        axes.set_xscale("log")
+        axes.xaxis.set_minor_formatter(NullFormatter())
+    else:
+        axes.set_xlim(0, None)
+        axes.xaxis.set_major_locator(MaxNLocator(integer=True, steps=[1, 2, 3, 5, 10]))
+    axes.xaxis.set_major_formatter(StrMethodFormatter("{x:,.0f}"))
+    axes.yaxis.set_major_formatter(PercentFormatter(1))
+    axes.set_title(f"Chance of finding {first['question']}", pad=10)

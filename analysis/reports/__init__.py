@@ -1,0 +1,1 @@
+"""The three reports: on `trials/`, on automatic scores, and on learning curves."""

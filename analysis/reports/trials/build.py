@@ -1,0 +1,209 @@
+"""From a data set to the finished report."""
+
+import hashlib
+from collections.abc import Callable
+from pathlib import Path
+from typing import NamedTuple
+
+import pandas as pd
+
+from ....errors import InputError
+from ....files.output import output_folder
+from ....progress import Progress
+from ...dataset import Dataset, StudyRecord, is_marked
+from ...exclusions import Screened, screen
+from ...render.numbers import count, listing, percent, whole
+from ...render.page import Block, Finding, Page, Section, write_page
+from ...rules import QUICKEST_MS, ExclusionRules
+from ...source import Source
+from ...tidy import tidy_trials
+from .classic import by_unit_section, classic_section
+from .descriptives import descriptives_section
+from .failures import failures_section
+from .first_sight import at_first_sight, first_sight_section, mark_first_sight
+from .fitting import finished, fitter
+from .items import items_section
+from .measures import ACCURACY, READING, SUCCESS, TIME
+from .method import method_section
+from .models import verdict_section
+from .people import changed_rules, flow_blocks
+from .phrases import phrases_section
+from .practice import practice_section
+from .scores import correlations_section
+from .screening import screening
+from .sensitivity import DEFAULTS, REPORTED, Selection, as_in_2007, other_selections, sensitivity
+from .verdicts import findings
+
+PEOPLE = "Participants and exclusions"
+STEPS = 4
+MARKS = {  # column: (the mark on every table and figure, the warning on the page)
+    "simulated": (
+        "Simulated participants",
+        "No person took part. These trials were simulated, to rehearse the design and the "
+        "analysis, so the results say nothing about the systems.",
+    ),
+    "synthetic_references": (
+        "Synthetic references",
+        "Dice and MASI were scored against a synthetic speaker, so they do not measure likeness "
+        "to what people say.",
+    ),
+}
+
+
+def write_report(
+    dataset: Dataset,
+    out: Path | str,
+    *,
+    rules: ExclusionRules | None = None,
+    progress: Progress | None = None,
+) -> Path:
+    """Write report.html, tables/ and figures/ into the folder `out`, and return the page's path.
+
+    `rules` take the place of the study's exclusion rules, or of the defaults for a bare table.
+    """
+    out, advance = Path(out), progress or (lambda done, total: None)
+    with output_folder(out, "report") as folder:
+        page = _compose(dataset, rules or dataset.rules, lambda done: advance(done, STEPS))
+        write_page(page, folder)
+    advance(STEPS, STEPS)
+    return out / "report.html"
+
+
+def _compose(dataset: Dataset, rules: ExclusionRules, step: Callable[[int], None]) -> Page:
+    study = dataset.study
+    tidy = mark_first_sight(tidy_trials(dataset.trials, Source(is_study=study is not None)))
+    screened = screen(tidy, rules)
+    if "status" in tidy and not (tidy["status"] == "counted").any():
+        raise InputError("No run counts yet, so there is nothing to analyse.", *_losses(screened))
+    trials = screened.trials
+    cautions, screening_tables = screening(screened.given)
+    people = flow_blocks(dataset, tidy, screened, rules) + screening_tables
+    step(1)
+    if trials.empty:
+        found = [Finding("No trial is left to analyse.", " ".join(_losses(screened)))]
+        results = _Results(found, [Section(PEOPLE, people)], [])
+    else:
+        results = _analyse(dataset, tidy, trials, rules, people, step)
+    marked = {name: is_marked(tidy, name) for name in MARKS}
+    marked["synthetic_references"] |= bool(study and study.design.synthetic_references)
+    marks = [MARKS[name] for name in MARKS if marked[name]]
+    warnings = [warning for _, warning in marks] + _gaps(study, tidy, trials) + cautions
+    if study and (changes := changed_rules(rules, study.frozen_rules)):
+        warnings.append(f"Exclusion rules were changed after launch: {listing(changes)}.")
+    design = {"design": study.design_hash[:16], "seed": study.design.seed} if study else {}
+    return Page(
+        title=study.design.name if study else "Identification experiment",
+        subtitle="How often and how quickly were the described things identified?",
+        findings=results.findings,
+        sections=results.sections,
+        facts=_facts(trials),
+        signature={**design, "data": _fingerprint(trials)},
+        mark=", ".join(mark for mark, _ in marks).capitalize(),
+        warnings=warnings + results.warnings,
+    )
+
+
+class _Results(NamedTuple):
+    findings: list[Finding]
+    sections: list[Section]
+    warnings: list[str]
+
+
+def _analyse(
+    dataset: Dataset,
+    tidy: pd.DataFrame,
+    trials: pd.DataFrame,
+    rules: ExclusionRules,
+    people: list[Block],
+    step: Callable[[int], None],
+) -> _Results:
+    study = dataset.study
+    measures = [SUCCESS, TIME, READING] if READING.column in trials else [SUCCESS, TIME]
+    with fitter(trials) as fits:
+        pending, logistic = {REPORTED: fits.start(trials, measures)}, fits.start(trials, [ACCURACY])
+        others = other_selections(tidy, trials, rules, study)
+        pending |= {name: fits.start(one.trials, measures) for name, one in others.items()}
+        first = at_first_sight(trials)
+        first_pending = None if first is None else fits.start(first, measures)
+
+        answers = as_in_2007(tidy, rules)
+        right_only = rules.drop_wrong_times and ACCURACY.column in trials
+        descriptives = descriptives_section(trials, right_only)
+        correlations, dice_findings = correlations_section(answers)
+        later = [classic_section(answers), by_unit_section(trials), correlations]
+        later += [practice_section(trials), items_section(trials, dataset)]
+        step(2)
+        reported = finished(pending[REPORTED])
+        phrases, phrase_findings = phrases_section(trials, reported)
+        verdicts = {name: finished(each) for name, each in pending.items()}
+        sight, sight_findings = first_sight_section(
+            trials, None if first_pending is None else finished(first_pending)
+        )
+        accuracy = finished(logistic)[ACCURACY]
+    step(3)
+    checks, robustness = sensitivity({REPORTED: Selection(trials, answers)} | others, verdicts)
+    return _Results(
+        [*findings(reported), robustness, *sight_findings, *phrase_findings, *dice_findings],
+        [
+            *(verdict_section(verdict, right_only) for verdict in reported.values()),
+            failures_section(
+                trials, accuracy, bool(study and study.design.procedure.other_answers)
+            ),
+            descriptives,
+            phrases,
+            *sight,
+            *later,
+            Section(PEOPLE, people + checks),
+            method_section(study, tidy, trials, rules, [*reported.values(), accuracy]),
+        ],
+        [_laxer_than_defaults(rules)] if DEFAULTS in others else [],
+    )
+
+
+def _losses(screened: Screened) -> list[str]:
+    steps = screened.flow.loc[screened.flow["removed"].fillna(0) > 0, ["step", "removed"]]
+    return [f"{step}: {count(trials, 'trial')}." for step, trials in steps.to_numpy()]
+
+
+def _laxer_than_defaults(rules: ExclusionRules) -> str:
+    kept = [f"answers under {QUICKEST_MS} ms"] * (rules.min_rt_ms < QUICKEST_MS)
+    kept += ["the times of wrong answers"] * (not rules.drop_wrong_times)
+    return (
+        f"The rules in force keep {listing(kept)}, which the default rules leave out. The findings "
+        f"follow the rules in force; those under the defaults are in “{PEOPLE}”."
+    )
+
+
+def _gaps(study: StudyRecord | None, tidy: pd.DataFrame, trials: pd.DataFrame) -> list[str]:
+    """What makes these results less than the study that was planned."""
+    gaps = []
+    people = trials["participant"].nunique()
+    if study and people < (planned := study.design.counts.lists * study.repeats):
+        gaps.append(
+            f"Only {people:,} of the {planned:,} planned participants are in "
+            "the analysis. The mixed models allow for the imbalance; the plain means and the 2007 "
+            "tests do not."
+        )
+    timed = set(trials.loc[trials["rt_ms"].notna(), "system"].unique())
+    if timed and (lost := [name for name in tidy["system"].cat.categories if name not in timed]):
+        gaps.append(f"No timed trial is left for {listing(lost)}.")
+    return gaps
+
+
+def _facts(trials: pd.DataFrame) -> dict[str, str]:
+    facts = {
+        f"{name.capitalize()}s": whole(trials[name].nunique())
+        for name in ("participant", "system", "item")
+    }
+    facts["Trials analysed"] = whole(len(trials))
+    if SUCCESS.column in trials:
+        facts["Observed success"] = percent(trials[SUCCESS.column].mean())
+    facts["Time-outs"] = whole((trials["outcome"] == "timeout").sum())
+    return facts | {"Observed median time": TIME.amount(trials["rt_ms"].median())}
+
+
+def _fingerprint(trials: pd.DataFrame) -> str:
+    """A hash of the analysed trials, whatever file they came in."""
+    core = trials.filter(["participant", "item", "system", "rt_ms", "correct"])
+    rows = pd.util.hash_pandas_object(core, index=False).sort_values()
+    return hashlib.sha256(rows.to_numpy().tobytes()).hexdigest()[:16]

@@ -1,1 +1,0 @@
-"""What the console needs behind its pages: a password, uploads, and background jobs."""

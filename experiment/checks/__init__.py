@@ -1,0 +1,1 @@
+"""What `check` finds. Each check looks at what it is given, and changes nothing."""

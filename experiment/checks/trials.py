@@ -1,0 +1,149 @@
+"""What is risky in the phrases and scenes that participants would get."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator
+from itertools import combinations
+from operator import eq
+
+from ...frozen.design import Design, Trial
+from ...generation.scene import LOCATION
+from ..displays.grid import SHUFFLED
+from ..displays.kinds import DISPLAYS
+from .concerns import Concern, grouped
+
+MOST_SHARED = 0.5  # of two systems' phrases
+MOST_SIGHTINGS = 2  # of one scene by one person
+READING_MS_PER_LETTER = 55  # about 200 words a minute
+SEARCH_MS = 2000  # to find the thing and move to it
+MOST_QUOTED = 120  # letters
+# For phrases from elsewhere. "Facing left" and "naar links" give a direction, not a place.
+POSITION_WORDS = re.compile(
+    r"\b((left|right)most|(?<!facing )(on|to|at|from) the (far )?(left|right)|top|bottom|middle"
+    r"|corner|row|column|next to|above|below|(linker|rechter|boven|onder)(aan|ste|kolom|kant)?"
+    r"|(?<!naar )(links|rechts)(boven|onder)?|midden|middelste|hoek|rij|kolom|naast)\b",
+    re.IGNORECASE,
+)
+
+
+def check_trials(design: Design) -> Iterator[Concern]:
+    yield from _phrases(design)
+    yield from _identical_systems(design)
+    yield from _repeated_scenes(design)
+    yield from _displays(design)
+
+
+def is_false(trial: Trial) -> bool:
+    return trial.fits is not None and trial.target not in trial.fits
+
+
+def is_ambiguous(trial: Trial) -> bool:
+    return trial.fits is not None and any(thing != trial.target for thing in trial.fits)
+
+
+def _phrases(design: Design) -> Iterator[Concern]:
+    procedure = design.procedure
+    to_read = procedure.timeout_ms - SEARCH_MS * (procedure.kind == "single")
+    tests: list[tuple[str, str, Callable[[Trial], bool]]] = [
+        ("false", "False of the target", is_false),
+        ("ambiguous", "True of a distractor, so people have to guess", is_ambiguous),
+        (
+            "positions",
+            "Naming a position, where pictures are placed at random",
+            lambda trial: SHUFFLED in design.display_of(trial).remarks and _names_a_place(trial),
+        ),
+        (
+            "unsaid",
+            "Leaving out what annotators marked `other` or `unknown`, so saying less than the "
+            "speaker did",
+            lambda trial: bool(trial.unsaid),
+        ),
+        (
+            "unchecked",
+            "Given as words alone, so that nobody has checked what they fit",
+            lambda trial: (
+                trial.fits is None
+                and trial.role == "main"
+                and trial.is_shown
+                and not design.photographs  # which have no attributes to check against
+            ),
+        ),
+        (
+            "long",
+            f"Too long to read within the time-out of {procedure.timeout_ms / 1000:g} s "
+            "(procedure.timeout_ms)",
+            lambda trial: trial.prompt.letters * READING_MS_PER_LETTER > to_read,
+        ),
+        (
+            "empty outputs",
+            "Empty, so not shown, and counted as that system's failure",
+            lambda trial: not trial.is_shown,
+        ),
+    ]
+    for topic, fault, has_fault in tests:
+        found = list(filter(has_fault, design.trials))
+        counts = Counter(one.system for one in found)
+        first = {one.system: _quoted(one) for one in reversed(found)}
+        yield from grouped(
+            "warning",
+            topic,
+            f"{fault}: {len(found):,} of {len(design.trials):,} phrases.",
+            (f"{system} has {n}, such as {first[system]}" for system, n in counts.most_common()),
+        )
+
+
+def _quoted(trial: Trial) -> str:
+    cut = "..." * (len(trial.phrase) > MOST_QUOTED)
+    return f'"{trial.phrase[:MOST_QUOTED]}{cut}" ({trial.item})' if trial.phrase else trial.item
+
+
+def _names_a_place(trial: Trial) -> bool:
+    names = {pair.partition("=")[0] for pair in trial.attributes}
+    return bool(names & LOCATION or POSITION_WORDS.search(trial.phrase))
+
+
+def _identical_systems(design: Design) -> Iterator[Concern]:
+    said: dict[str, list[str]] = {system: [] for system in design.systems}
+    for trial in design.trials:  # item by item, so the lists line up
+        if trial.role == "main":
+            said[trial.system].append(trial.phrase.casefold())
+    items = len(said[design.systems[0]])
+    shared = Counter({(a, b): sum(map(eq, said[a], said[b])) for a, b in combinations(said, 2)})
+    yield from grouped(
+        "warning",
+        "identical",
+        "These systems say the same on most items, so a study can hardly tell them apart.",
+        (
+            f"{a} and {b}: {same} of {items} items"
+            for (a, b), same in shared.most_common()
+            if same > MOST_SHARED * items
+        ),
+    )
+    if len(said) < 2:
+        yield Concern("warning", "identical", "With one system, there is nothing to compare.")
+
+
+def _repeated_scenes(design: Design) -> Iterator[Concern]:
+    most: Counter[str] = Counter()
+    for shown in design.lists:
+        trials = (design.trials[at] for at in (*design.practice, *shown, *design.catch))
+        most |= Counter(design.display_of(trial).scene for trial in trials if trial.is_shown)
+    allowed, summary = MOST_SIGHTINGS, "these scenes many times, and may learn their targets."
+    if DISPLAYS[design.display_kind].seen_once:
+        allowed, summary = 1, "these pictures more than once. Fewer trials a person avoid that."
+    yield from grouped(
+        "warning",
+        "repeated",
+        f"One person would see {summary}",
+        (f"{scene}: {n} times" for scene, n in most.most_common() if n > allowed),
+    )
+
+
+def _displays(design: Design) -> Iterator[Concern]:
+    kind, cases = DISPLAYS[design.display_kind], defaultdict[str, list[str]](list)
+    for item, indexes in design.trials_by_item.items():
+        trial = design.trials[indexes[0]]
+        for topic, details in kind.risks(design.display_of(trial), trial.target):
+            cases[topic].append(f"{item}: {details}" if details else item)
+    for topic, summary in kind.cautions.items():
+        yield from grouped("warning", topic, summary, cases[topic])

@@ -1,0 +1,1 @@
+"""The experimenter's console: its `pages/`, and the uploads and jobs behind them."""

@@ -1,0 +1,101 @@
+"""What a study's corpus offers its designer, summed up so that a server need not load it."""
+
+from collections import Counter, defaultdict
+from collections.abc import Collection
+from pathlib import Path
+from typing import NamedTuple
+
+from pydantic import BaseModel
+
+from ...analysis.render.languages import language_codes
+from ...generation.filters import Facets, facets_of
+from ..displays.kinds import kind_for
+from ..settings.model import DesignSettings, Settings
+
+
+class Stock(NamedTuple):
+    """Items that are alike in all that decides whether a design can use them."""
+
+    facets: Facets
+    undescribed_by: tuple[str, ...]  # systems
+    scene_sizes: list[int]  # how many of them each scene has
+
+
+class Catalogue(BaseModel):
+    facts: dict[str, int]
+    oddities: list[str]
+    languages: list[str]
+    systems: dict[str, list[str]]  # by family
+    stock: list[Stock]
+    supplied: int = 0  # practice phrases, whose items are not in stock
+    seen_once: bool = False  # see `DisplayKind`
+
+    def most_items(self, systems: Collection[str], design: DesignSettings) -> int:
+        """How many items `choose_items` would have for the main trials."""
+        sizes, taken = self._usable(systems, design)
+        return max(0, sum(sizes) - taken)
+
+    def main_scenes(self, systems: Collection[str], design: DesignSettings) -> list[int]:
+        """How many of them each scene has. Empty where people may meet a scene again."""
+        sizes, taken = self._usable(systems, design)
+        return sizes[taken:] if self.seen_once else []
+
+    def _usable(self, systems: Collection[str], design: DesignSettings) -> tuple[list[int], int]:
+        """Items by scene, the fewest first, and how many go to practice and catch trials."""
+        chosen = {name.casefold() for name in systems}
+        sizes = sorted(
+            size
+            for stock in self.stock
+            if design.filters.admits(stock.facets)
+            and chosen.isdisjoint(name.casefold() for name in stock.undescribed_by)
+            for size in stock.scene_sizes
+        )
+        spare = self.facts["scenes"] - len(sizes) if self.seen_once else 0
+        return sizes, design.to_be_made(max(self.supplied, spare))
+
+
+def take_catalogue(settings: Settings, folder: Path) -> Catalogue:
+    from ...generation.algorithms.registry import CHALLENGE_SYSTEMS, system_names
+    from ...generation.corpora.inventory import take_inventory
+    from ...realiser.loading import languages
+    from ..design.materials import load_materials, study_corpus
+    from ..design.outside import read_outside
+
+    corpus = study_corpus(settings, folder)
+    (outside, practice), spoken = read_outside(settings, folder, corpus), languages(corpus.lexicons)
+    language = settings.language if settings.language in spoken else spoken[0]
+    human = load_materials(Settings(systems=["human"], language=language), folder, corpus).usable
+    described = {"human": {item.id for item in human}} | {
+        system.name: {item.id for item in corpus.items if system.can_describe(item)}
+        for system in outside
+    }
+    stock = defaultdict[tuple[Facets, tuple[str, ...]], Counter[str]](Counter)
+    for item in corpus.items:
+        if item.id not in practice:
+            lacking = tuple(name for name, items in described.items() if item.id not in items)
+            stock[facets_of(item), lacking][item.scene.id] += 1
+    first = corpus.items[0].scene
+    inventory, built_in = take_inventory(corpus), system_names()
+    if first.photograph:  # nothing to choose attributes from
+        built_in = ["human"] * bool(human)
+    return Catalogue(
+        facts={
+            "items": inventory.items,
+            "scenes": inventory.scenes,
+            "domains": len(inventory.domains),
+            "references": sum(domain.references for domain in inventory.domains.values()),
+        },
+        oddities=inventory.oddities,
+        # Finished phrases need no lexicon, so with translated pages they can be in any language.
+        languages=list(
+            dict.fromkeys(spoken + language_codes() * bool(outside and settings.translation))
+        ),
+        systems={
+            "Your own": [system.name for system in outside],
+            "General": [name for name in built_in if name not in CHALLENGE_SYSTEMS],
+            "2007 challenge": [name for name in built_in if name in CHALLENGE_SYSTEMS],
+        },
+        stock=[Stock(*kind, list(stock[kind].values())) for kind in sorted(stock)],
+        supplied=len(practice),
+        seen_once=kind_for(first).seen_once,
+    )

@@ -1,0 +1,159 @@
+"""The designer: systems and numbers, with the Latin squares that they give."""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+from flask import Blueprint, request
+from flask.typing import ResponseReturnValue
+
+from ....analysis.render.languages import language_name
+from ....errors import InputError
+from ...design.estimates import Estimate, estimate
+from ...design.latin import Numbers
+from ...settings.model import Settings
+from ...study.drafting import default_texts, translate_unedited_texts
+from ..catalogue import Catalogue
+from . import work
+from .forms import SettingsForm, settings_in_force
+from .frame import go, require_unlaunched, show, status, study
+from .labels import DESIGN, FILTERS, Label
+from .square import Square, draw_square
+
+blueprint = Blueprint("design", __name__, url_prefix="/design")
+
+
+class Plan(NamedTuple):
+    """What a choice of numbers comes to: a square and an estimate, or an obstacle."""
+
+    numbers: Numbers
+    most_items: int | None = None
+    square: Square | None = None
+    estimate: Estimate | None = None
+    obstacle: str | None = None
+    nearest: Numbers | None = None  # beside a square: those with which no picture comes twice
+
+
+@blueprint.get("")
+def page() -> str:
+    if status().launched:
+        return _frozen()
+    found = work.catalogue()
+    if not found.result:
+        return show("design", work=found)
+    form = _form(found.result)
+    offered = [name for names in _families(found.result).values() for name in names]
+    # A draft's systems may be unable to describe the corpus that has been uploaded since.
+    chosen = [
+        name for name in form.settings.systems if name.casefold() in map(str.casefold, offered)
+    ]
+    return _designer(form, found.result, chosen or offered)
+
+
+@blueprint.post("")
+def save() -> ResponseReturnValue:
+    form, offered, systems = _posted()
+    if form.problems or _plan(form.settings, offered).obstacle:
+        return _designer(form, offered, systems, refused=True), 422
+    earlier = default_texts(study())
+    form.save()
+    translate_unedited_texts(study(), earlier)
+    return go("design.page", "Saved.")
+
+
+@blueprint.post("/plan")
+def plan() -> str:
+    """The part of the page that follows the numbers as they are typed. It saves nothing."""
+    form, offered, _ = _posted()
+    return show("plan", form=form, plan=None if form.problems else _plan(form.settings, offered))
+
+
+def _designer(
+    form: SettingsForm, offered: Catalogue, chosen: list[str], refused: bool = False
+) -> str:
+    settings = form.settings.model_copy(update={"systems": chosen})
+    return show(
+        "design",
+        form=form,
+        families=_families(offered),
+        chosen={name.casefold() for name in chosen},
+        plan=None if form.problems or not chosen else _plan(settings, offered),
+        refused=refused,
+    )
+
+
+def _frozen() -> str:
+    frozen = settings_in_force()
+    numbers = Numbers(len(frozen.systems), frozen.design.items, frozen.design.trials)
+    return show(
+        "design",
+        form=SettingsForm(_labels([frozen.language], {}), frozen),
+        families={"Compared": frozen.systems},
+        chosen={name.casefold() for name in frozen.systems},
+        plan=Plan(
+            numbers,
+            square=draw_square(numbers, frozen.systems, frozen.seed),
+            estimate=estimate(numbers, frozen),
+        ),
+    )
+
+
+def _posted() -> tuple[SettingsForm, Catalogue, list[str]]:
+    require_unlaunched()
+    offered = work.catalogue().result
+    if not offered:
+        raise InputError("The materials have changed meanwhile. Open the designer again.")
+    form, ticked = _form(offered), request.form.getlist("systems")
+    known = [name for names in _families(offered).values() for name in names if name in ticked]
+    # The order decides the lists, so the systems that were there keep theirs.
+    kept = [name for name in form.settings.systems if name.casefold() in map(str.casefold, known)]
+    systems = kept + [name for name in known if name.casefold() not in map(str.casefold, kept)]
+    form.read(systems=systems)
+    systems = form.typed["systems"]
+    if "systems" in form.problems:
+        form.problems["systems"] = "Choose from 1 to 200 systems."
+    return form, offered, systems
+
+
+def _form(offered: Catalogue) -> SettingsForm:
+    settings, filters = study().settings, {}
+    for setting in FILTERS:
+        name = setting.removeprefix("design.")
+        values = {getattr(stock.facets, name) for stock in offered.stock}
+        if (current := getattr(settings.design, name)) or len(values) > 1:
+            options = {value: value or "All" for value in sorted({"", current, *values})}
+            filters[setting] = options
+    labels = _labels([*offered.languages, settings.language], filters)
+    return SettingsForm(labels, settings, unlabelled=("systems",))
+
+
+def _labels(languages: list[str], filters: dict[str, dict[str, str]]) -> dict[str, Label]:
+    """The designer's controls. A filter is shown only if it has `filters` to choose from."""
+    options = {"language": {code: language_name(code) or code for code in languages}} | filters
+    return {
+        name: label._replace(options=options.get(name, label.options))
+        for name, label in DESIGN.items()
+        if name in filters or name not in FILTERS
+    }
+
+
+def _families(offered: Catalogue) -> dict[str, list[str]]:
+    """The systems on offer, and any others that the study file names, such as ia@10."""
+    listed = {name.casefold() for names in offered.systems.values() for name in names}
+    others = [name for name in study().settings.systems if name.casefold() not in listed]
+    if not offered.systems["2007 challenge"]:  # the corpus has no attributes for them
+        others = []
+    return {
+        family: names for family, names in (offered.systems | {"Other": others}).items() if names
+    }
+
+
+def _plan(settings: Settings, offered: Catalogue) -> Plan:
+    wanted, most = settings.design, offered.most_items(settings.systems, settings.design)
+    numbers = Numbers(len(settings.systems), wanted.items, wanted.trials)
+    sizes = offered.main_scenes(settings.systems, wanted)
+    if obstacle := numbers.imbalance(most):
+        nearest = replace(numbers, items=max(1, min(numbers.items, most))).nearest_unrepeated(sizes)
+        return Plan(numbers, most, obstacle=obstacle, nearest=nearest or numbers.nearest(most))
+    square = draw_square(numbers, settings.systems, settings.seed)
+    better = numbers.nearest_unrepeated(sizes) if numbers.repeats_scenes(sizes) else None
+    return Plan(numbers, most, square, estimate(numbers, settings), nearest=better)

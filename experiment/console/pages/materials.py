@@ -1,0 +1,143 @@
+"""Choosing or uploading the corpus, outside systems' phrases and a translation of the pages."""
+
+import re
+from typing import Any
+
+from flask import Blueprint, flash, request, send_file
+from flask.typing import ResponseReturnValue
+
+from ....errors import InputError
+from ....generation.corpora.materials.folder import PICTURES
+from ...settings.model import BUILTIN_CORPUS
+from ...settings.translation import FOLDER
+from ...study.drafting import default_texts, translate_unedited_texts
+from ...study.lifecycle import edit_study
+from ..uploads import (
+    MATERIALS,
+    OUTPUTS,
+    TRANSLATION,
+    Shelf,
+    remove_upload,
+    store_uploads,
+    uploaded_corpus,
+)
+from . import work
+from .frame import (
+    MOST_MESSAGE_LENGTH,
+    go,
+    plain,
+    problems_flashed,
+    require_unlaunched,
+    show,
+    status,
+    study,
+)
+from .labels import FILTERS
+
+blueprint = Blueprint("materials", __name__, url_prefix="/materials")
+
+SHELVES = {shelf.name: shelf for shelf in (MATERIALS, OUTPUTS, TRANSLATION)}
+SHELF = f"<any({', '.join(SHELVES)}):shelf>"
+MOST_READINGS = 2  # they travel in a cookie, and Check lists them all
+
+
+@blueprint.get("")
+def page() -> str:
+    folder = study().folder
+    found = None if status().launched else work.catalogue()
+    return show(
+        "materials",
+        settings=study().settings,
+        shelves=SHELVES,
+        uploaded=uploaded_corpus(folder),
+        files=MATERIALS.files(folder),
+        pictures=MATERIALS.files(folder, PICTURES),
+        work=found and found._replace(problems=tuple(map(_as_listed, found.problems))),
+    )
+
+
+@blueprint.get("/texts-en.toml")
+def translation_template() -> ResponseReturnValue:
+    return send_file(FOLDER / "en.toml", as_attachment=True, download_name="texts-en.toml")
+
+
+@blueprint.post("/corpus")
+def choose() -> ResponseReturnValue:
+    require_unlaunched()
+    choices = {"builtin": BUILTIN_CORPUS, "uploaded": uploaded_corpus(study().folder)}
+    if not (corpus := choices.get(request.form.get("corpus", ""))):
+        raise InputError("Choose the built-in scenes, or upload your own first.")
+    if corpus != study().settings.corpus:
+        edit_study(study(), _corpus(corpus))
+    return go("materials.page")
+
+
+@blueprint.post(f"/{SHELF}")
+def upload(shelf: str) -> ResponseReturnValue:
+    require_unlaunched()
+    earlier, message = default_texts(study()), None
+    with problems_flashed():
+        stored = store_posted(SHELVES[shelf])
+        _follow(SHELVES[shelf], earlier)
+        message = f"Uploaded {stored} file{'s' * (stored != 1)}."
+    return go("materials.page", message)
+
+
+@blueprint.post(f"/{SHELF}/remove")
+def remove(shelf: str) -> ResponseReturnValue:
+    """Stop using a file. Only one that was uploaded is deleted."""
+    require_unlaunched()
+    place, name, earlier = SHELVES[shelf], request.form["name"], default_texts(study())
+    named = name and name in (*study().settings.outputs, study().settings.translation)
+    if not (remove_upload(study().folder, place, name.removeprefix(f"{place.setting}/")) or named):
+        flash("Nothing was removed: that file is no longer here.", "caution")
+        return go("materials.page")
+    if place == OUTPUTS:
+        edit_study(study(), {"outputs": [one for one in study().settings.outputs if one != name]})
+    if place != MATERIALS or study().settings.corpus.startswith(MATERIALS.setting):
+        _follow(place, earlier)
+    return go("materials.page", "Removed.")
+
+
+def store_posted(shelf: Shelf) -> int:
+    """Store the files of this request, and say which were of no use. Returns how many were."""
+    files = [
+        (file.filename, file.stream) for file in request.files.getlist("files") if file.filename
+    ]
+    receipt = store_uploads(study().folder, shelf, files)
+    if receipt.skipped:
+        flash(f"Not used: {', '.join(receipt.skipped)}"[:MOST_MESSAGE_LENGTH], "caution")
+    if swaps := [f"{new} takes the place of {old}." for old, new in receipt.replaced.items()]:
+        flash(" ".join(swaps)[:MOST_MESSAGE_LENGTH], "caution")
+    for reading in receipt.readings[:MOST_READINGS]:
+        advice = "If a letter is wrong, save it as UTF-8 or xlsx and upload it again."
+        flash(f"{reading[:MOST_MESSAGE_LENGTH]} {advice}", "caution")
+    return receipt.stored
+
+
+def _as_listed(problem: str) -> str:
+    """A message that calls uploaded files what this page calls them."""
+    problem = plain(problem).replace(f"{MATERIALS.setting}: ", "The uploaded files: ")
+    return re.sub(rf"uploads[/\\]({'|'.join(SHELVES)})[/\\]", "", problem)
+
+
+def _follow(shelf: Shelf, earlier_texts: dict[str, str]) -> None:
+    """Make the study file name what is now on a shelf."""
+    folder = study().folder
+    paths = [f"{shelf.setting}/{name}" for name in shelf.files(folder)]
+    if shelf == MATERIALS:
+        corpus = study().settings.corpus
+        fallback = BUILTIN_CORPUS if corpus.startswith(shelf.setting) else corpus
+        edit_study(study(), _corpus(uploaded_corpus(folder) or fallback))
+    elif shelf == OUTPUTS:
+        others = [one for one in study().settings.outputs if not one.startswith(shelf.setting)]
+        edit_study(study(), {"outputs": others + paths})
+    else:
+        edit_study(study(), {"translation": "".join(paths[:1])})
+        translate_unedited_texts(study(), earlier_texts)
+
+
+def _corpus(corpus: str) -> dict[str, Any]:
+    """The settings for a corpus. Those that suited another one would not suit this."""
+    cleared = dict.fromkeys(("pictures", *FILTERS), "")
+    return {"corpus": corpus} | (cleared if corpus != study().settings.corpus else {})

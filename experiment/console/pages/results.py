@@ -1,0 +1,81 @@
+"""Downloads, and rehearsal with simulated participants."""
+
+import time
+
+from flask import Blueprint, flash, request
+from flask.typing import ResponseReturnValue
+
+from ...storage.designs import Pool, read_design
+from ...storage.records import has_runs
+from ...study.jobs import DOWNLOADS, PAY_LISTS, Job, find_job
+from ..background import ensure_job
+from ..downloads import study_stamp
+from . import work
+from .frame import go, show, status, study
+
+blueprint = Blueprint("results", __name__, url_prefix="/results")
+
+KEEP_S = 600  # copies of people's data should not lie about
+KIND = f"<any({', '.join(DOWNLOADS)}):kind>"
+GONE = (
+    f"A file is kept for {KEEP_S // 60} minutes, or until it is made again or someone's data are "
+    "deleted or excluded. Make it again under Results."
+)
+
+
+@blueprint.get("")
+def page() -> str:
+    pool, has_simulated = shown_pool()
+    jobs = {kind: find_job(study().folder, kind) for kind in (*DOWNLOADS, "simulate")}
+    return show(
+        "results",
+        pool=pool,
+        has_simulated=has_simulated,
+        has_data=has_runs(study().db, pool),
+        works={
+            kind: work.look_at(job)
+            for kind, job in jobs.items()
+            if job and (kind == "simulate" or _pool_of(job) == pool)
+        },
+        stamp=study_stamp(study(), pool) if any(jobs.values()) else None,
+        has_photographs=bool(status().design_hash and read_design(study().db).photographs),
+        pay_lists=PAY_LISTS,
+        minutes=KEEP_S // 60,
+    )
+
+
+@blueprint.post(f"/{KIND}")
+def make(kind: str) -> ResponseReturnValue:
+    simulated = request.form.get("pool") == "simulated" and kind not in PAY_LISTS
+    ensure_job(study().folder, kind, time.time_ns(), KEEP_S, simulated=simulated)
+    return go("results.page", pool="simulated" if simulated else "human")
+
+
+@blueprint.get(f"/{KIND}/<path:name>")
+def fetch(kind: str, name: str) -> ResponseReturnValue:
+    """A link says whether its page showed the file as `current`."""
+    job = work.linked_job(kind)
+    made = job and work.look_at(job).result
+    if not job or not made:
+        return show("problem", title="This file is gone", problems=[GONE]), 404
+    if "current" in request.args and made["stamp"] != study_stamp(study(), _pool_of(job)):
+        flash("The data have changed since that file was made. Make it again.", "caution")
+        return go("results.page", pool=_pool_of(job))
+    return work.send(job, name)
+
+
+@blueprint.post("/simulate")
+def simulate() -> ResponseReturnValue:
+    ensure_job(study().folder, "simulate", time.time_ns(), KEEP_S)
+    return go("results.page", pool="simulated")
+
+
+def _pool_of(job: Job) -> Pool:
+    return "simulated" if job.arguments().get("simulated") else "human"
+
+
+def shown_pool() -> tuple[Pool, bool]:
+    """Whose runs to show, and whether any are simulated. From launch on, people are the default."""
+    has_simulated, asked = has_runs(study().db, "simulated"), request.args.get("pool")
+    by_default = has_simulated and not status().launched and asked != "human"
+    return "simulated" if asked == "simulated" or by_default else "human", has_simulated

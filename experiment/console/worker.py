@@ -1,0 +1,91 @@
+"""The work that the console hands to another process, which runs this module. See `background`.
+
+Each kind of job calls what the matching command calls, and returns something that JSON can hold.
+"""
+
+import shutil
+import sys
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from ... import experiment
+from ...progress import Progress
+from ..storage.designs import read_design
+from ..study.folder import Study
+from ..study.jobs import DOWNLOADS, PAY_LISTS, Job
+from .background import carry_out
+from .catalogue import take_catalogue
+from .downloads import study_stamp
+from .phrasebook import other_languages
+
+FILES = {  # the others are CSV
+    "archive": ("archive", "zip"),
+    "photographs": ("archive", "zip"),
+    "workbook": ("trials", "xlsx"),
+    "approvals": ("approvals", "txt"),
+}
+
+
+def catalogue(study: Study, _out: Path, _progress: Progress) -> dict[str, Any]:
+    return take_catalogue(study.settings, study.folder).model_dump()
+
+
+def review(study: Study, _out: Path, progress: Progress) -> dict[str, Any]:
+    concerns = experiment.check(study, progress)
+    built = all(concern.topic != "unbuilt" for concern in concerns)
+    phrases = other_languages(study, read_design(study.db)) if built else {}
+    return {"concerns": concerns, "built": built, "phrases": phrases}
+
+
+def power(study: Study, out: Path, progress: Progress, **options: Any) -> list[Any]:
+    return experiment.power(study, out, progress=progress, **options).to_dict("records")
+
+
+def simulate(study: Study, _out: Path, progress: Progress) -> int:
+    return experiment.simulate(study, progress=progress)
+
+
+def download(
+    kind: str, study: Study, out: Path, progress: Progress, simulated: bool
+) -> dict[str, str]:
+    """Write a file for the experimenter to fetch. Returns its name, and what it was made from."""
+    # Stamped first, so that whatever arrives during the work makes the file out of date.
+    stamp = study_stamp(study, "simulated" if simulated else "human")
+    return {"name": _write(kind, study, out, progress, simulated), "stamp": stamp}
+
+
+def _write(kind: str, study: Study, out: Path, progress: Progress, simulated: bool) -> str:
+    options = {"photographs": True} if kind == "photographs" else {}
+    kind, suffix = FILES.get(kind, (kind, "csv"))
+    name = f"simulated-{kind}" if simulated else kind
+    if kind == "report":
+        experiment.report(study, out / "report", simulated=simulated, progress=progress)
+        return Path(shutil.make_archive(str(out / name), "zip", out / "report")).name
+    file = out / f"{name}.{suffix}"
+    if kind in PAY_LISTS:
+        getattr(experiment, f"export_{kind}")(study, file)
+    else:
+        getattr(experiment, f"export_{kind}")(study, file, simulated=simulated, **options)
+    return file.name
+
+
+KINDS: dict[str, Callable[..., Any]] = {
+    **{kind.__name__: kind for kind in (catalogue, review, power, simulate)},
+    **{kind: partial(download, kind) for kind in DOWNLOADS},
+}
+
+
+def main(kind: str, job: Job) -> None:
+    def work(progress: Progress) -> Any:
+        with Study(job.folder.parents[1]) as study:
+            return KINDS[kind](study, job.out, progress, **job.arguments())
+
+    with suppress(KeyboardInterrupt):  # stopping the server in a terminal stops this too
+        carry_out(job, work)
+
+
+if __name__ == "__main__":
+    main(sys.argv[1], Job(Path(sys.argv[2])))

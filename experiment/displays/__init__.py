@@ -1,0 +1,1 @@
+"""Kinds of display: how each is made from a scene, sent to the browser, and pressed on."""

@@ -1,0 +1,1 @@
+"""One application of the participants' pages and the console, and its server."""

@@ -1,0 +1,1 @@
+"""What a researcher writes: `study.toml`, and translations of the pages."""

@@ -1,0 +1,126 @@
+"""Reading, writing and editing `study.toml`, with its comments kept."""
+
+import inspect
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+import tomlkit
+from pydantic import BaseModel, ValidationError
+from tomlkit.items import Table
+
+from ...errors import InputError, suggest
+from ...files.output import output_file
+from ...files.text import read_text, read_toml
+from .model import QuestionSettings, Settings, cause_of
+
+QUESTION_EXAMPLE = """
+# Questions after the last trial. Leave out `choices` for a typed answer.
+# [[questions]]
+# name = "first_language"
+# text = "Is this your first language?"
+# choices = ["yes", "no"]
+"""
+
+
+def read_settings(path: Path) -> Settings:
+    return parse_settings(read_toml(path), path)
+
+
+def parse_settings(values: Mapping[str, Any], source: object) -> Settings:
+    """Validate settings, naming everything that is wrong at once."""
+    try:
+        return Settings.model_validate(_lower_keys(values))
+    except ValidationError as error:
+        problems = []
+        for fault in error.errors():
+            place = ".".join(str(p + 1 if isinstance(p, int) else p) for p in fault["loc"])
+            if fault["type"] == "extra_forbidden":
+                cause = f"there is no such setting.{_near_setting(str(fault['loc'][-1]))}"
+            else:
+                cause = f"{cause_of(fault)}."
+            problems.append(f"{source}{place and ', '}{place}: {cause}")
+        raise InputError(*problems) from None
+
+
+def setting_names(model: type[BaseModel] = Settings, prefix: str = "") -> Iterator[str]:
+    """Every setting's dotted name, such as "design.items"."""
+    for name, field in model.model_fields.items():
+        if isinstance(field.default, BaseModel):
+            yield from setting_names(type(field.default), f"{name}.")
+        elif name == "questions":
+            yield from setting_names(QuestionSettings, f"{name}.")
+        else:
+            yield prefix + name
+
+
+def write_settings(path: Path, settings: Settings) -> None:
+    """Write every setting, each under its explanation."""
+    document = tomlkit.document()
+    _describe(settings, document)
+    path.write_text(tomlkit.dumps(document) + QUESTION_EXAMPLE, encoding="utf-8")
+
+
+def edit_settings(path: Path, changes: Mapping[str, Any]) -> Settings:
+    """Set values by dotted name. The file is left as it was unless the result is valid."""
+    text, settings = with_changes(path, changes)
+    with output_file(path) as draft:
+        draft.write_text(text, encoding="utf-8", newline="")
+    return settings
+
+
+def with_changes(path: Path, changes: Mapping[str, Any]) -> tuple[str, Settings]:
+    """The text and the settings that an edit would give."""
+    read_toml(path)  # names a syntax error's place
+    document = tomlkit.parse(read_text(path))
+    for dotted, value in changes.items():
+        *sections, name = dotted.split(".")
+        table: Any = document
+        for section in sections:
+            table = table.setdefault(_as_typed(section, table), tomlkit.table())
+        table[_as_typed(name, table)] = value
+    text = tomlkit.dumps(document)
+    return text, parse_settings(tomlkit.parse(text).unwrap(), path.name)
+
+
+def _describe(model: BaseModel, table: tomlkit.TOMLDocument | Table) -> None:
+    table.add(tomlkit.comment(inspect.getdoc(model) or ""))
+    for name, field in type(model).model_fields.items():
+        value = getattr(model, name)
+        if isinstance(value, BaseModel):
+            section = tomlkit.table()
+            _describe(value, section)
+            table.add(name, section)
+        elif field.description:
+            entry = tomlkit.item(value)
+            if isinstance(value, list) and len(value) > 4:
+                entry = tomlkit.item(value).multiline(True)
+            table.add(tomlkit.nl())
+            table.add(tomlkit.comment(field.description))
+            table.add(name, entry)
+
+
+def _key(typed: str) -> str:
+    return typed.strip().lower().replace("-", "_")
+
+
+def _as_typed(name: str, table: Mapping[str, Any]) -> str:
+    return next((typed for typed in table if _key(typed) == name), name)
+
+
+def _lower_keys(value: Any) -> Any:
+    if isinstance(value, Mapping):
+        lowered: dict[str, Any] = {}
+        for typed, inner in value.items():
+            # A second spelling of one key stays apart, and is then reported as unknown.
+            key = f"{typed} (again)" if _key(typed) in lowered else _key(typed)
+            lowered[key] = _lower_keys(inner)
+        return lowered
+    return [_lower_keys(inner) for inner in value] if isinstance(value, list) else value
+
+
+def _near_setting(name: str) -> str:
+    by_last_part = {dotted.rpartition(".")[2]: dotted for dotted in reversed([*setting_names()])}
+    if name in by_last_part:
+        return f" Did you mean '{by_last_part[name]}'?"
+    return suggest(name, [*by_last_part, *Settings.model_fields])

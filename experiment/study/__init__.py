@@ -1,0 +1,1 @@
+"""A study folder, from `init` to `report`."""

@@ -1,0 +1,98 @@
+"""Writing a new study folder."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from ...errors import InputError
+from ...files.output import output_file
+from ...generation.algorithms.registry import TABLE_6_SYSTEMS
+from ...progress import Progress
+from ..design.building import build_design
+from ..design.materials import load_materials, study_corpus
+from ..design.outside import read_outside
+from ..design.selection import fitting_numbers
+from ..settings.model import BUILTIN_CORPUS, DRAWN_PICTURES, Settings
+from ..settings.paths import resolve
+from ..settings.studyfile import parse_settings, write_settings
+from ..settings.translation import load_translation
+from ..storage.designs import replace_design
+from .folder import DATABASE_FILE, STUDY_FILE, Study, read_text_file
+from .sources import fingerprint, with_pictures
+
+PathLike = Path | str
+
+
+def create_study(
+    folder: PathLike,
+    *,
+    corpus: PathLike = BUILTIN_CORPUS,
+    language: str = "en",
+    systems: Sequence[str] | None = None,
+    outputs: Sequence[PathLike] = (),
+    pictures: PathLike = "",
+    translation: PathLike = "",
+    split: str = "",
+    seed: int = 1,
+    progress: Progress | None = None,
+) -> Study:
+    """Write a study that is as near to the 2007 paper's as its systems and corpus allow.
+
+    Without `systems` it compares those in `outputs`, or else the paper's fifteen, or on
+    photographs the speakers. Nothing is written unless the design can be built.
+    """
+    folder = Path(folder).resolve()
+    for name in (STUDY_FILE, DATABASE_FILE):
+        if (folder / name).exists():
+            raise InputError(f"{folder / name}: a study is here already. Choose another folder.")
+    values: dict[str, Any] = {
+        "name": folder.name[:100],
+        "corpus": _from_folder(corpus, folder),
+        "pictures": _from_folder(pictures, folder),
+        "language": language,
+        "translation": _from_folder(translation, folder),
+        "systems": list(systems or TABLE_6_SYSTEMS),
+        "outputs": [_from_folder(file, folder) for file in outputs],
+        "seed": seed,
+        "design": {"split": split},
+    }
+    settings = parse_settings(values, "The study")
+    loaded = study_corpus(settings, folder)
+    if not systems and (outside := read_outside(settings, folder, loaded).systems):
+        values["systems"] = [system.name for system in outside]
+    elif not systems and loaded.items[0].scene.photograph and loaded.items[0].references:
+        values["systems"] = ["human"]
+    materials = load_materials(parse_settings(values, "The study"), folder, loaded)
+    values["systems"] = [system.name for system in materials.systems]
+    settings = parse_settings(values, "The study")
+    settings = settings.model_copy(update={"design": fitting_numbers(materials, settings)})
+
+    texts = _starting_texts(settings, folder)
+    built = build_design(settings, folder, texts, materials=materials, progress=progress)
+    for name, text in texts.items():
+        if not (file := folder / f"{name}.md").exists():
+            with output_file(file) as draft:
+                draft.write_text(f"{text}\n", encoding="utf-8")
+    with output_file(folder / STUDY_FILE) as draft:
+        write_settings(draft, settings)
+    with Study(folder) as study:
+        sources = with_pictures(study, fingerprint(study, {}), built.picture_files)
+        replace_design(study.db, built.design, built.pictures, sources, settings.design.repeats)
+    return study
+
+
+def _from_folder(path: PathLike, folder: Path) -> str:
+    """A path as the study file holds it: relative inside the folder, so that it can be moved."""
+    if path in ("", BUILTIN_CORPUS, DRAWN_PICTURES):
+        return str(path)
+    full = Path(path).resolve()
+    return (full.relative_to(folder) if full.is_relative_to(folder) else full).as_posix()
+
+
+def _starting_texts(settings: Settings, folder: Path) -> dict[str, str]:
+    """The language's own texts, except where the folder already holds the researcher's."""
+    texts = load_translation(settings.language, resolve(folder, settings.translation)).texts
+    return {
+        name: read_text_file(file) if (file := folder / f"{name}.md").exists() else text.strip()
+        for name, text in texts.items()
+    }

@@ -1,0 +1,120 @@
+"""A study as the analysis sees it, and the reports and archives made from that."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from pathlib import Path
+
+import pandas as pd
+
+from ...analysis.archive import read_dataset, write_archive
+from ...analysis.dataset import Dataset, StudyRecord, is_marked
+from ...analysis.reports.trials.build import write_report
+from ...errors import InputError
+from ...files.tables import Where
+from ...progress import Progress
+from ..storage.designs import Pool, StoredPictures, read_consents, read_design, read_status
+from ..storage.records import runs_with_responses
+from .folder import Study, StudyLike, is_study, open_study
+from .tables import Row, Tables, pool_to_read
+
+ROWS_AT_ONCE = 20_000
+
+
+def study_dataset(study: StudyLike, *, simulated: bool | None = None) -> Dataset:
+    """The study's trials, runs, frozen design and pictures. Its `trials` is a DataFrame."""
+    study = open_study(study)
+    parts = list(_parts(study, pool_to_read(study, simulated)))
+    return replace(
+        parts[0],
+        trials=pd.concat([part.trials for part in parts if len(part.trials)], ignore_index=True),
+        runs=pd.concat([part.runs for part in parts], ignore_index=True),
+    )
+
+
+def _parts(study: Study, pool: Pool) -> Iterator[Dataset]:
+    """The study's data, some thousands of trials at a time."""
+    design = read_design(study.db)
+    tables, record = Tables(study, pool), _record(study)
+    pictures = StoredPictures(study.db, design.picture_sizes)
+    stored, first = runs_with_responses(study.db, pool), True
+    while True:
+        runs: list[Row] = []
+        trials: list[Row] = []
+        for pair in stored:
+            runs.append(tables.run_row(*pair))
+            trials.extend(tables.trial_rows(*pair))
+            if len(trials) >= ROWS_AT_ONCE:
+                break
+        if first and not trials:
+            raise InputError(f"{study.folder}: nobody has got past the practice trials yet.")
+        if not runs:
+            return
+        first = False
+        frame = pd.DataFrame(trials, columns=tables.trial_columns)
+        yield Dataset(frame, pd.DataFrame(runs, columns=tables.run_columns), record, pictures)
+
+
+def report(
+    source: StudyLike,
+    out: Path | str,
+    *,
+    columns: Mapping[str, str] | None = None,
+    where: Where | None = None,
+    time_unit: str = "ms",
+    rules: Mapping[str, object] | None = None,
+    simulated: bool | None = None,
+    progress: Progress | None = None,
+) -> Path:
+    """Write the report of a study folder, an archive or any lab's table. Returns report.html.
+
+    `columns`, `where` and `time_unit` say how to read a table: see `read_dataset`. `rules` replaces
+    some of the exclusion rules of an archive, or of the defaults for a table.
+    """
+    if isinstance(source, Study) or is_study(Path(source)):
+        if columns:
+            raise InputError("A study's own columns need no renaming: leave out --columns.")
+        if where or time_unit != "ms":
+            raise InputError("--where and --time-unit are for a table, not for a study.")
+        if rules:
+            raise InputError("A study's exclusion rules are in study.toml: leave out --rules.")
+        dataset = study_dataset(source, simulated=simulated)
+    else:
+        dataset = read_dataset(Path(source), columns, where=where, time_unit=time_unit)
+        if simulated is not None and simulated != is_marked(dataset.trials, "simulated"):
+            whose = "not marked as simulated" if simulated else "simulated, not people's"
+            raise InputError(f"{source}: its trials are {whose}.")
+    return write_report(dataset, out, rules=dataset.rules.amended(rules or {}), progress=progress)
+
+
+def export_archive(
+    study: StudyLike, out: Path | str, *, simulated: bool | None = None, photographs: bool = False
+) -> Pool:
+    """Write a Psych-DS data set with no personal data. Returns whose trials it holds.
+
+    It has the `photographs` only if asked: they are rarely the researcher's to publish.
+    """
+    study = open_study(study)
+    pool = pool_to_read(study, simulated)
+    if is_study(Path(out)):
+        raise InputError(f"{out}: a study holds personal data. Give the archive its own folder.")
+    parts = _parts(study, pool)
+    write_archive(next(parts), out, parts, photographs=photographs)
+    return pool
+
+
+def _record(study: Study) -> StudyRecord:
+    status, design, rules = read_status(study.db), read_design(study.db), study.exclusions
+    amended = {
+        f"consent-{version}": text
+        for version, text in read_consents(study.db).items()
+        if text != design.texts["consent"]
+    }
+    changes: dict[str, object] = {"texts": design.texts | amended}
+    if not status.launched:  # nothing is frozen yet
+        changes["exclusions"] = rules.model_dump()
+    return StudyRecord(
+        design_hash=status.design_hash or "",
+        repeats=status.repeats,
+        rules=rules,
+        design=design.model_copy(update=changes),
+    )

@@ -1,0 +1,101 @@
+"""What was collected, as rows of the documented tables. No recruiter id passes through here."""
+
+from collections.abc import Iterator, Sequence
+from operator import itemgetter
+from typing import Any
+
+from ...analysis.columns import RUN_COLUMNS, SCORE_COLUMNS, TRIAL_COLUMNS
+from ...errors import InputError
+from ...frozen.design import Trial
+from ..storage.designs import Pool, read_design
+from ..storage.records import RESPONSE_COLUMNS, has_runs, standings_without_exclusions
+from ..storage.runs import Run
+from ..tasks.kinds import TASKS
+from .folder import Study
+
+Row = tuple[Any, ...]
+NOT_SHOWN = dict.fromkeys(RESPONSE_COLUMNS) | {"outcome": "empty"}
+
+
+def pool_to_read(study: Study, simulated: bool | None) -> Pool:
+    """People and simulations are never mixed. By default: people, once anyone has responded."""
+    wanted: dict[bool | None, tuple[Pool, ...]] = {
+        None: ("human", "simulated"),
+        False: ("human",),
+        True: ("simulated",),
+    }
+    for pool in wanted[simulated]:
+        if has_runs(study.db, pool):
+            return pool
+    kind = {None: "", False: " from people", True: " from simulated participants"}[simulated]
+    raise InputError(
+        f"{study.folder}: no responses{kind} yet. `refexp simulate` rehearses a study."
+    )
+
+
+class Tables:
+    """Turns the stored runs of one pool into rows."""
+
+    def __init__(self, study: Study, pool: Pool) -> None:
+        self._design = design = read_design(study.db)
+        self._would_be = standings_without_exclusions(study.db, pool)
+        self._fixed = [self._of_trial(trial) for trial in design.trials]
+        self._unshown = [
+            [at for at in one if not design.trials[at].is_shown] for one in design.lists
+        ]
+        self.trial_columns = [*TRIAL_COLUMNS, *design.own_columns]
+        self._in_order = itemgetter(*self.trial_columns)
+        self.run_columns = [
+            *RUN_COLUMNS,
+            "consent_version",
+            *(f"q_{question.name}" for question in design.questions),
+        ]
+
+    def run_row(self, run: Run, responses: Sequence[dict[str, Any]]) -> Row:
+        values = _of_run(run) | {"trials": sum(one["role"] == "main" for one in responses)}
+        answers = ((run.answers or {}).get(question.name) for question in self._design.questions)
+        return (*(values[name] for name in RUN_COLUMNS), run.consent_version, *answers)
+
+    def trial_rows(self, run: Run, responses: Sequence[dict[str, Any]]) -> Iterator[Row]:
+        """A run's main trials, with `trial_columns`. Once it is finished, they include the empty
+        outputs on its list."""
+        design = self._design
+        catches = [one["outcome"] == "correct" for one in responses if one["role"] == "catch"]
+        shared = _of_run(run) | {"catch_accuracy": sum(catches) / len(catches) if catches else None}
+        shared["would_be"] = "implausible" if run.overruled else self._would_be.get(run.id)
+        main = [step for step, at in enumerate(run.plan) if design.trials[at].role == "main"]
+        positions = {step: position for position, step in enumerate(main, 1)}
+        stored = [(run.plan[one["trial"]], one) for one in responses if one["role"] == "main"]
+        if run.finished:
+            stored += [(at, NOT_SHOWN) for at in self._unshown[run.list_number - 1]]
+        for at, response in stored:
+            trial = design.trials[at]
+            answer = TASKS[trial.task].columns(response, design, trial)
+            row = {**response, **self._fixed[at], **shared, **answer}
+            row["position"] = positions.get(response["trial"])
+            yield self._in_order(row)
+
+    def _of_trial(self, trial: Trial) -> dict[str, Any]:
+        design, display = self._design, self._design.display_of(trial)
+        return {
+            **dict.fromkeys((*SCORE_COLUMNS, *design.own_columns)),
+            **trial.columns,
+            **trial.scores,
+            **trial.levels,
+            "item": trial.item,
+            "phrase": trial.phrase,
+            "length": len(trial.phrase.split()) or None,
+            "scene": display.scene,
+            "domain": display.domain,
+            "language": design.language,
+            "synthetic_references": int(design.synthetic_references),
+        }
+
+
+def _of_run(run: Run) -> dict[str, Any]:
+    return {
+        "participant": run.participant,
+        "list": run.list_number,
+        "status": run.standing,
+        "simulated": int(run.pool == "simulated"),
+    }

@@ -1,0 +1,1 @@
+"""What a participant does on a trial, and how the answer is judged."""

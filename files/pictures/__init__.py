@@ -1,0 +1,1 @@
+"""Users' picture files: found, checked, and stripped of all but their looks."""

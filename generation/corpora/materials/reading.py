@@ -1,0 +1,197 @@
+"""Reads a researcher's own materials: spreadsheets, pictures and lexicons in one folder.
+
+The format is described in docs/own-materials.md.
+"""
+
+import re
+from collections import defaultdict
+from collections.abc import Mapping
+from itertools import chain
+from pathlib import Path
+
+from ....errors import InputError, suggest
+from ...domains import tuna_spelling
+from ...notation import parse_description
+from ...scene import (
+    LOCATION,
+    PLACEHOLDERS,
+    Columns,
+    Corpus,
+    Entity,
+    Item,
+    Property,
+    Reference,
+    Scene,
+)
+from ...spelling import fold, fold_name, label
+from .folder import PICTURES, REQUIRED_SHEETS, MaterialsFolder
+from .scenes import add_relations, build_scenes
+from .sheets import CheckedSheet, SheetRow, agreed, problems_in, read_sheet
+
+# Each sheet's required and optional columns. The entities' other columns are their attributes, and
+# the scenes' are kept for the trial table.
+COLUMNS = {
+    "entities": (("entity",), ("picture",)),
+    "scenes": (("scene", "entity", "target"), ("column", "row", "grid", "domain")),
+    "relations": (("scene", "entity", "relation", "other"), ()),
+    "references": (("scene",), ("attributes", "speaker", "text", "language")),
+}
+RESERVED = r"[=,]| if "  # what separates the properties of a lexicon entry
+
+
+def read_materials(path: Path) -> Corpus:
+    """Read a materials folder, or raise an `InputError` with every problem in it."""
+    folder = MaterialsFolder(path)
+    sheets = _read_sheets(folder)
+    name = path.resolve().name
+    entities = _entities(sheets["entities"], folder)
+    scenes = build_scenes(sheets["scenes"], entities, label(name))
+    if "relations" in sheets:
+        scenes = add_relations(sheets["relations"], scenes)
+    references = sheets.get("references") or CheckedSheet(path, ())
+    items = _items(scenes, references, entities, _own_columns(sheets["scenes"]))
+    language = label(agreed(references.rows, "language")) or "en"
+    if problems := problems_in(sheets.values()):
+        raise InputError(*problems)
+    return Corpus(
+        name,
+        items,
+        language,
+        oddities=folder.oddities,
+        pictures=folder.pictures,
+        lexicons=folder.lexicons,
+    )
+
+
+def _read_sheets(folder: MaterialsFolder) -> dict[str, CheckedSheet]:
+    sheets, unreadable = {}, []
+    for name, path in folder.sheets.items():
+        try:
+            sheets[name] = read_sheet(path, *COLUMNS[name], open_ended=name in REQUIRED_SHEETS)
+        except InputError as error:
+            unreadable += error.problems
+    if unreadable:
+        raise InputError(*unreadable, *problems_in(sheets.values()))
+    return sheets
+
+
+def _entities(sheet: CheckedSheet, folder: MaterialsFolder) -> dict[str, Entity]:
+    attributes = _attribute_columns(sheet)
+    entities: dict[str, Entity] = {}
+    first_rows: dict[str, int] = {}
+    for row in sheet:
+        key = row.name("entity")
+        if key in first_rows:
+            row.report("entity", f"'{row['entity']}' is already in row {first_rows[key]}.")
+        elif "#" in key:
+            row.report("entity", "cannot hold a #, which numbers an entity's copies in a scene.")
+        elif key:
+            first_rows[key] = row.number
+            properties = [_property(row, column) for column in attributes if row[column]]
+            entities[key] = Entity(key, frozenset(properties), _picture(row, key, folder))
+    return entities
+
+
+def _attribute_columns(sheet: CheckedSheet) -> list[str]:
+    columns: dict[str, str] = {}
+    for column in sheet.columns:
+        name = fold_name(column)
+        if name in ("entity", "picture"):
+            continue
+        if name in (*LOCATION, "column", "row"):
+            sheet.report(column, "positions belong in the scenes sheet, under 'column' and 'row'.")
+        elif name in (*PLACEHOLDERS, "domain", "columns", "rows") or re.search(RESERVED, name):
+            sheet.report(column, "a lexicon cannot name this attribute. Give it another name.")
+        elif name in columns:
+            sheet.report(column, f"this is the same attribute as '{columns[name]}'.")
+        elif name in ("pictures", "image", "images", "file"):
+            sheet.report(column, "call the column of file names 'picture'.")
+        else:
+            columns[name] = column
+    return list(columns.values())
+
+
+def _property(row: SheetRow, column: str) -> Property:
+    prop = _spelled(column, row[column])
+    if prop.value in PLACEHOLDERS:
+        row.report(column, f"'{row[column]}' cannot be said. Leave it empty, or name the value.")
+    elif re.search(RESERVED, prop.value):
+        row.report(column, f"'{row[column]}' must be one value, without = or , or the word if.")
+    return prop
+
+
+def _picture(row: SheetRow, entity: str, folder: MaterialsFolder) -> str | None:
+    """The file that the row names, or else the one that is named after the entity."""
+    if not row["picture"] and folder.pictures is None:
+        return None
+    column = "picture" if row["picture"] else "entity"
+    wanted = label(re.split(r"[/\\]", row["picture"])[-1]) or entity
+    names = folder.picture_names.get(wanted, [])
+    if len(names) > 1:
+        row.report(column, f"{' and '.join(names)} both fit '{row[column]}'. Keep one of them.")
+    elif not names:
+        hint = row.hint(wanted, folder.picture_names)
+        row.report(column, f"no picture '{row[column]}' in the folder '{PICTURES}'.{hint}")
+    return names[0] if names else None
+
+
+def _own_columns(sheet: CheckedSheet) -> dict[str, Columns]:
+    """By scene, what its rows say in the columns that mean nothing to us."""
+    own = [name for name in sheet.columns if name not in chain(*COLUMNS["scenes"])]
+    for name in own:  # a misspelt `column` would otherwise lose every position
+        if near := suggest(name, set(COLUMNS["scenes"][1]).difference(sheet.columns)):
+            sheet.report(name, f"this column is unknown.{near}")
+    rows = defaultdict[str, list[SheetRow]](list)
+    for row in sheet if own else ():
+        rows[label(row["scene"])].append(row)
+    return {scene: tuple((name, agreed(rows[scene], name)) for name in own) for scene in rows}
+
+
+def _items(
+    scenes: Mapping[str, Scene | None],
+    sheet: CheckedSheet,
+    entities: Mapping[str, Entity],
+    columns: Mapping[str, Columns],
+) -> tuple[Item, ...]:
+    """One item a scene, or one for each of its speakers where the references name them."""
+    known = {str(prop) for entity in entities.values() for prop in entity.properties}
+    spoken: dict[str, dict[str, list[Reference]]] = defaultdict(lambda: defaultdict(list))
+    for row in sheet:
+        reference = _reference(row, known)
+        if scene := row.choice("scene", scenes, "the scenes sheet"):
+            spoken[scene][label(row["speaker"])].append(reference)
+    return tuple(
+        Item(
+            f"{name}/{speaker}" if speaker else name,
+            scene,
+            tuple(references),
+            speaker or None,
+            columns=columns.get(name, ()),
+        )
+        for name, scene in scenes.items()
+        if scene
+        for speaker, references in spoken.get(name, {"": []}).items()
+    )
+
+
+def _reference(row: SheetRow, known: set[str]) -> Reference:
+    text = " ".join(row["text"].split()) or None
+    if text and not row["attributes"]:
+        return Reference(frozenset(), text, is_annotated=False)
+    try:
+        description = parse_description(row.name("attributes"), _spelled)
+    except InputError as error:
+        row.report("attributes", str(error))
+        return Reference(frozenset())
+    if description.landmarks:
+        row.report("attributes", "give only the target's own attributes, without relations.")
+    for prop in sorted(description.attributes):
+        position = prop.name in LOCATION and prop.value.isdecimal()
+        if not (str(prop) in known or position or prop.is_placeholder):
+            row.report("attributes", f"no entity has '{prop}'.{row.hint(str(prop), known)}")
+    return Reference(description.attributes, text)
+
+
+def _spelled(name: str, value: str) -> Property:
+    # TUNA's attributes keep TUNA's spelling, so that furniture and people need no pictures.
+    return tuna_spelling(*fold(name, value))

@@ -1,0 +1,97 @@
+"""Rows of the materials' spreadsheets, each able to report a problem at its own place."""
+
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import islice
+from pathlib import Path
+
+from ....errors import MOST_PROBLEMS_SHOWN, InputError, suggest
+from ...spelling import fold_name, label
+
+MOST_ROWS = 200_000
+MOST_NAMES_COMPARED = 2000
+NOTES = ("note", "notes", "comment", "comments", "remarks", "opmerking", "opmerkingen")
+
+
+@dataclass
+class CheckedSheet:
+    path: Path
+    columns: Sequence[str]
+    problems: list[tuple[int, str]] = field(default_factory=list)  # with their row numbers
+    rows: list["SheetRow"] = field(default_factory=list)
+
+    def __iter__(self) -> Iterator["SheetRow"]:
+        return iter(self.rows)
+
+    def report(self, column: str, problem: str) -> None:
+        self.problems.append((0, f"{self.path}, column '{column}': {problem}"))
+
+
+@dataclass(frozen=True, slots=True)
+class SheetRow:
+    sheet: CheckedSheet
+    number: int
+    cells: dict[str, str]
+
+    def __getitem__(self, column: str) -> str:
+        """The cell as written, or "" if the sheet has no such column."""
+        return self.cells.get(column, "")
+
+    def report(self, column: str, problem: str) -> None:
+        place = f"{self.sheet.path}, row {self.number}, column '{column}'"
+        self.sheet.problems.append((self.number, f"{place}: {problem}"))
+
+    def name(self, column: str) -> str:
+        """A name that must be there."""
+        if not self[column]:
+            self.report(column, "is empty. Fill it in on every row.")
+        return label(self[column])
+
+    def choice(self, column: str, known: Collection[str], where: str) -> str | None:
+        """A name that must be among `known`, or None after reporting that it is not."""
+        name = self.name(column)
+        if name and name not in known:
+            self.report(column, f"'{self[column]}' is not in {where}.{self.hint(name, known)}")
+        return name if name in known else None
+
+    def hint(self, word: str, known: Iterable[str]) -> str:
+        # Near misses are slow to find, and only the first problems are shown.
+        shown = len(self.sheet.problems) < MOST_PROBLEMS_SHOWN
+        return suggest(word, islice(known, MOST_NAMES_COMPARED)) if shown else ""
+
+
+def problems_in(sheets: Iterable[CheckedSheet]) -> list[str]:
+    return [text for sheet in sheets for _, text in sorted(sheet.problems)]
+
+
+def agreed(rows: Sequence[SheetRow], column: str) -> str:
+    """What a column says about all of these rows together; once is enough."""
+    filled = [row for row in rows if row[column]]
+    for row in filled[1:]:
+        if label(row[column]) != label(filled[0][column]):
+            row.report(
+                column, f"must be the same as '{filled[0][column]}' in row {filled[0].number}."
+            )
+    return filled[0][column] if filled else ""
+
+
+def read_sheet(
+    path: Path, required: Sequence[str], optional: Sequence[str], open_ended: bool = False
+) -> CheckedSheet:
+    """Read a sheet without its notes. Only an `open_ended` one may have further columns."""
+    from ....files.tables import read_table
+
+    table = read_table(path, required, optional)
+    if len(table) > MOST_ROWS:
+        raise InputError(f"{path}: more than the limit of {MOST_ROWS:,} rows.")
+    columns = [str(name) for name in table.columns if fold_name(str(name)) not in NOTES]
+    sheet = CheckedSheet(path, columns)
+    for name in columns:
+        if name not in (*required, *optional) and not open_ended:
+            advice = suggest(name, optional) or " Call it 'notes' to have it ignored."
+            sheet.report(name, f"this column is unknown.{advice}")
+    sheet.rows = [
+        SheetRow(sheet, number, dict(zip(columns, cells, strict=True)))
+        for number, *cells in table[columns].itertuples(name=None)
+    ]
+    return sheet

@@ -1,0 +1,1 @@
+"""Corpora of photographs with regions: a reader for each format."""

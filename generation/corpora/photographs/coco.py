@@ -1,0 +1,199 @@
+"""COCO's instances file, alone or with the refs file of RefCOCO, RefCOCO+ or RefCOCOg."""
+
+import codecs
+import os
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import Annotated, TypeAlias
+
+from msgspec import Meta, Raw, Struct
+
+from ....errors import InputError
+from ....files.members import PICTURE_SUFFIXES, Member, files_in, is_zip, on_disk, open_members
+from ....files.pickles import pickle_as_json
+from ....files.records import parse_json
+from ...scene import Corpus, Entity, Item, Photograph, Region
+from .scenes import Gathering, in_words, of_category, without_collection
+
+INSTANCES = re.compile(r"(.*instances.*|_?annotations(\.coco)?)\.json", re.IGNORECASE)
+REFS = re.compile(r"refs.*\.(p|pkl|pickle)", re.IGNORECASE)
+SUFFIXES = (".json", ".p", ".pkl", ".pickle")
+USUAL_REFS = "refs(unc).p"  # RefCOCO's own toolkit takes this one unless it is told otherwise
+# Where the pictures are, from the folder of the instances file. {part} is such as val2017.
+PICTURE_PLACES = (
+    *("{part}", "images/{part}", "images", "pictures", "."),
+    *("../{part}", "../images/{part}", "../images/mscoco/images/{part}", "../images"),
+)
+
+Id: TypeAlias = int | str
+Side: TypeAlias = Annotated[int, Meta(ge=1)]
+
+
+class _Image(Struct, gc=False):
+    id: Id
+    file_name: str
+    width: Side | None = None
+    height: Side | None = None
+
+
+class _Annotation(Struct, gc=False):
+    id: Id
+    image_id: Id
+    bbox: tuple[float, float, float, float]
+    category_id: Id | None = None
+    iscrowd: bool = False
+    segmentation: Raw = Raw(b"null")  # most of the file, and parsed only for the regions shown
+
+
+class _Category(Struct, gc=False):
+    id: Id
+    name: str
+
+
+class _Instances(Struct, gc=False):
+    images: list[_Image]
+    annotations: list[_Annotation]
+    categories: tuple[_Category, ...] = ()
+
+
+class _Sentence(Struct, gc=False):
+    raw: str = ""  # as the speaker typed it
+    sent: str = ""  # in lower case, without punctuation
+
+
+class _Ref(Struct, gc=False):
+    ref_id: Id
+    ann_id: Id
+    image_id: Id
+    sentences: list[_Sentence]
+    split: str | None = None
+
+
+Regions: TypeAlias = Mapping[Id, tuple[_Annotation, Entity, Gathering]]
+
+
+def read_coco(path: Path) -> Corpus | None:
+    """None unless `path` is one of these files, or a folder or zip that holds one."""
+    if is_zip(path):
+        with open_members(path, SUFFIXES) as members:
+            return _read(path, members, None)
+    if path.is_dir():
+        return _read(path, _listed(path, path / "annotations"), None)
+    if path.suffix.lower() in SUFFIXES and path.is_file():
+        return _read(path.resolve().parent, _listed(path.parent), on_disk(path))
+    return None
+
+
+def _listed(*folders: Path) -> list[Member]:
+    return [on_disk(file) for folder in folders for file in files_in(folder, SUFFIXES)]
+
+
+def _read(top: Path, members: Sequence[Member], named: Member | None) -> Corpus | None:
+    instances = [one for one in members if INSTANCES.fullmatch(one.path.name)]
+    refs = [one for one in members if REFS.fullmatch(one.path.name)]
+    if named and named.path.suffix.lower() == ".json":
+        instances, refs = [named], []
+    elif named:
+        refs = [named]
+    refs = [one for one in refs if one.path.name.lower() == USUAL_REFS] or refs
+    if not instances and refs:
+        raise InputError(f"{refs[0].path}: there is no instances.json beside it.")
+    if not instances:
+        return None
+    for several in (found for found in (instances, refs) if len(found) > 1):
+        raise InputError(
+            f"{top}: both {several[0].path.name} and {several[1].path.name} are here, with other "
+            "items. Give the one that you mean as the corpus, or remove the other."
+        )
+    name = top.resolve().stem if top.is_file() else top.resolve().name
+    with without_collection(), ThreadPoolExecutor(1) as beside:
+        unpickled = [beside.submit(pickle_as_json, one.read(), one.path) for one in refs]
+        regions = _regions(instances[0])
+        if refs:
+            listed = parse_json(unpickled.pop().result(), list[_Ref], refs[0].path)
+            items = tuple(_referred(listed, regions, name, refs[0].path))
+        else:
+            items = tuple(_every_region(regions, name))
+    if not items:
+        raise InputError(f"{(refs or instances)[0].path}: holds no region that can be a target.")
+    pictures = top if top.is_file() and _holds_pictures(top) else None
+    return Corpus(
+        name,
+        items,
+        oddities=tuple(f"The items and splits are those of {one.path.name}." for one in refs),
+        pictures=pictures or _find_pictures(top, instances[0].path, items),
+    )
+
+
+def _regions(file: Member) -> Regions:
+    found = parse_json(file.read().removeprefix(codecs.BOM_UTF8), _Instances, file.path)
+    categories = {one.id: of_category(one.name.strip()) for one in found.categories}
+    photographs = {
+        one.id: Gathering(
+            one.file_name,
+            Photograph(
+                one.file_name, (one.width, one.height) if one.width and one.height else None
+            ),
+        )
+        for one in found.images
+    }
+    if len({one.name for one in photographs.values()}) < len(found.images):
+        raise InputError(f"{file.path}: two of its images have the same id or file_name.")
+    regions, unnamed = {}, of_category("")
+    for one in found.annotations:
+        if (photograph := photographs.get(one.image_id)) is None:
+            raise InputError(f"{file.path}, annotation {one.id}: there is no image {one.image_id}.")
+        if one.id in regions:
+            raise InputError(f"{file.path}: two annotations have the id {one.id}.")
+        properties = categories.get(one.category_id, unnamed)  # type: ignore[arg-type]
+        entity = Entity(str(one.id), properties, region=Region(one.bbox, one.segmentation))
+        photograph.add(entity, file.path)
+        regions[one.id] = one, entity, photograph
+    return regions
+
+
+def _every_region(regions: Regions, domain: str) -> Iterator[Item]:
+    for annotation, entity, photograph in regions.values():
+        if not annotation.iscrowd:
+            yield Item(entity.id, photograph.scene(entity, domain), columns=_category(entity))
+
+
+def _referred(refs: Sequence[_Ref], regions: Regions, domain: str, source: Path) -> Iterator[Item]:
+    if len({ref.ref_id for ref in refs}) < len(refs):
+        raise InputError(f"{source}: two of its refs have the same ref_id.")
+    for ref in refs:
+        if ref.ann_id not in regions or regions[ref.ann_id][0].image_id != ref.image_id:
+            raise InputError(
+                f"{source}, ref {ref.ref_id}: the instances file has no annotation {ref.ann_id} in "
+                f"the image {ref.image_id}. Do the two files belong together?"
+            )
+        annotation, entity, photograph = regions[ref.ann_id]
+        if not annotation.iscrowd:
+            said = in_words([one.raw or one.sent for one in ref.sentences])
+            scene = photograph.scene(entity, domain)
+            yield Item(str(ref.ref_id), scene, said, split=ref.split, columns=_category(entity))
+
+
+def _category(entity: Entity) -> tuple[tuple[str, str], ...]:
+    return tuple([("category", category) for _, category in entity.properties])
+
+
+def _holds_pictures(package: Path) -> bool:
+    with open_members(package, PICTURE_SUFFIXES) as members:
+        return bool(members)
+
+
+def _find_pictures(top: Path, instances: Path, items: Sequence[Item]) -> Path | None:
+    """The usual place that holds some of them, or else the corpus's own folder."""
+    names = {item.scene.id for item in items}
+    part = re.search(r"(train|val|test)20\d\d", f"{instances.name} {items[0].scene.id}")
+    home = instances.resolve().parent if top.is_dir() else top.resolve().with_suffix("")
+    places = (
+        (home / place.format(part=part[0] if part else ".")).resolve() for place in PICTURE_PLACES
+    )
+    for place in filter(Path.is_dir, dict.fromkeys(places)):
+        if not names.isdisjoint(os.listdir(place)):  # noqa: PTH208 (ten times as quick)
+            return place
+    return top if top.is_dir() else None

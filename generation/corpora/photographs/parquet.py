@@ -1,0 +1,91 @@
+"""The lmms-lab copies of RefCOCO: parquet, with a region, its phrases and its picture a row."""
+
+import re
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from ....errors import InputError
+from ....files.members import files_in
+from ....files.parquet import SUFFIX, embedded_name, read_rows
+from ...scene import Corpus, Entity, Item, Photograph, Region
+from .scenes import NOTHING, Gathering, in_words, without_collection
+
+# Each row's file_name ends in a number of its own, also where rows share a photograph.
+ROW_NUMBER = re.compile(r"(?<=_\d{12})_\d+(?=\.\w+$)")
+PART = re.compile(r"-\d+-of-\d+.*")  # as in testA-00000-of-00001
+WHOLE_OUTLINE = 0.8  # of the box's width and height
+
+
+class _Row(msgspec.Struct):
+    file_name: str
+    bbox: tuple[float, float, float, float]
+    question_id: str | int | None = None
+    answer: list[str] | str | None = None
+    segmentation: Any = None
+    iscrowd: bool | None = None
+
+
+def read_parquet(path: Path) -> Corpus | None:
+    """None unless `path` is a parquet file, or a folder with some in it or in its `data`."""
+    if path.is_file():
+        files = [path] if path.suffix.lower() == SUFFIX else []
+    else:
+        files = files_in(path, [SUFFIX]) or files_in(path / "data", [SUFFIX])
+    if not files:
+        return None
+    name = path.resolve().stem if path.is_file() else path.resolve().name
+    with without_collection():
+        items = _items(files, name)
+    if not items:
+        raise InputError(f"{path}: holds no region that can be a target.")
+    return Corpus(name, items, pictures=files[0].parent)
+
+
+def _items(files: Sequence[Path], domain: str) -> tuple[Item, ...]:
+    photographs: dict[str, Gathering] = {}
+    targets: dict[str, tuple[Entity, Gathering, _Row, str, dict[str, Any]]] = {}
+    for file in files:
+        for number, cells in enumerate(read_rows(file), 1):
+            try:
+                row = msgspec.convert(cells, _Row, strict=False)
+            except msgspec.ValidationError as error:
+                raise InputError(f"{file}, row {number}: {error}.") from None
+            shared, embedded = ROW_NUMBER.sub("", row.file_name), embedded_name(file.name, number)
+            photograph = photographs.setdefault(shared, Gathering(shared, Photograph(embedded)))
+            name = f"{file.stem}-{number}" if row.question_id is None else str(row.question_id)
+            if name in targets:
+                raise InputError(f"{file}, row {number}: an earlier row has the id {name} too.")
+            entity = Entity(name, NOTHING, region=Region(row.bbox, _outline(row)))
+            photograph.add(entity, file)
+            if not row.iscrowd:
+                targets[name] = entity, photograph, row, PART.sub("", file.stem), cells
+    return tuple(
+        Item(
+            name,
+            photograph.scene(entity, domain),
+            in_words([row.answer] if isinstance(row.answer, str) else row.answer or []),
+            split=split,
+            columns=_other_columns(cells),
+        )
+        for name, (entity, photograph, row, split, cells) in targets.items()
+    )
+
+
+def _outline(row: _Row) -> bytes | None:
+    """A flat list holds one polygon. Of a thing in several parts that is not all, and then its box
+    is the better guide."""
+    numbers = row.segmentation
+    if isinstance(numbers, list) and len(numbers) > 1 and all(type(n) is float for n in numbers):
+        extents = (max(axis) - min(axis) for axis in (numbers[::2], numbers[1::2]))
+        if any(own < WHOLE_OUTLINE * side for own, side in zip(extents, row.bbox[2:], strict=True)):
+            return None
+    return msgspec.json.encode(numbers, enc_hook=str)
+
+
+def _other_columns(cells: dict[str, Any]) -> tuple[tuple[str, str], ...]:
+    read = (*_Row.__struct_fields__, "question")  # the same instruction to a model in every row
+    plain = {name: cell for name, cell in cells.items() if isinstance(cell, str | int | float)}
+    return tuple((name, str(cell)) for name, cell in plain.items() if name not in read)

@@ -1,0 +1,96 @@
+"""A sheet of regions: a row for each, with its picture and a box or a mask picture."""
+
+from collections import defaultdict
+from pathlib import Path
+from typing import Any
+
+from ....errors import InputError
+from ....files.members import portable
+from ...scene import Corpus, Entity, Item, Photograph, Region
+from ...spelling import label
+from ..materials.folder import REGIONS, SHEET_SUFFIXES, find_sheet
+from .scenes import Gathering, in_words, of_category, without_collection
+
+BOX = ("x", "y", "width", "height")
+OPTIONAL = (*BOX, "mask", "category", "reference", "domain", "condition", "split")
+
+Cells = dict[str, Any]
+
+
+def read_regions(path: Path) -> Corpus | None:
+    """None unless `path` is a sheet, or a folder with one that is called regions."""
+    sheet = find_sheet(path, REGIONS) if path.is_dir() else path
+    if sheet is None or sheet.suffix.lower() not in SHEET_SUFFIXES:
+        return None
+    from ....files.tables import read_table  # imports pandas
+
+    table = read_table(sheet, ["item", "image"], OPTIONAL, numbers=BOX)
+    if "mask" not in table and (lacking := [name for name in BOX if name not in table]):
+        raise InputError(
+            f"{sheet}: no column '{lacking[0]}'. A region is x, y, width and height in pixels from "
+            "the top left, or else a mask picture in the column 'mask'."
+        )
+    name = sheet.resolve().parent.name
+    with without_collection():
+        items = _items(dict(zip(table.index, table.to_dict("records"), strict=True)), sheet, name)
+    return Corpus(name, items, language="", pictures=sheet.parent)
+
+
+def _items(rows: dict[int, Any], sheet: Path, domain: str) -> tuple[Item, ...]:
+    """Rows of one item are its references. A row without an item is only a distractor."""
+    photographs: dict[str, Gathering] = {}
+    targets: dict[str, tuple[Entity, Gathering, int]] = {}
+    said = defaultdict[str, list[str]](list)
+    problems = []
+    for number, cells in rows.items():
+        try:
+            region, key = _region(cells), label(cells["item"])
+        except InputError as error:
+            problems.append(f"{sheet}, row {number}: {error}")
+            continue
+        file = portable(cells["image"]).as_posix()
+        photograph = photographs.setdefault(file.casefold(), Gathering(file, Photograph(file)))
+        said[key].append(cells.get("reference", ""))
+        if key in targets:
+            entity, own, first = targets[key]
+            if (entity.region, own) != (region, photograph):
+                problems.append(
+                    f"{sheet}, row {number}: '{cells['item']}' is another region in row {first}."
+                )
+            continue
+        category = of_category(" ".join(cells.get("category", "").split()).casefold())
+        entity = Entity(cells["item"] or f"row {number}", category, region=region)
+        photograph.add(entity, sheet)
+        if key:
+            targets[key] = entity, photograph, number
+    if problems or not targets:
+        raise InputError(*problems or [f"{sheet}: no row names an item."])
+    return tuple(
+        _item(entity, photograph, rows[number], said[key], domain)
+        for key, (entity, photograph, number) in targets.items()
+    )
+
+
+def _region(cells: Cells) -> Region:
+    if not cells["image"]:
+        raise InputError("'image' is empty. Fill it in on every row.")
+    if cells.get("mask"):
+        return Region(None, mask_picture=cells["mask"])
+    x, y, width, height = (cells.get(name, float("nan")) for name in BOX)
+    if not (width > 0 and height > 0 and x == x and y == y):
+        raise InputError("give x and y, and a width and a height above 0, or else a mask.")
+    return Region((x, y, width, height))
+
+
+def _item(
+    target: Entity, photograph: Gathering, cells: Cells, said: list[str], domain: str
+) -> Item:
+    own = [name for name in cells if name == "category" or name not in ("item", "image", *OPTIONAL)]
+    return Item(
+        target.id,
+        photograph.scene(target, cells.get("domain") or domain),
+        in_words(said),
+        condition=cells.get("condition") or None,
+        split=cells.get("split") or None,
+        columns=tuple((name, cells[name]) for name in own),
+    )

@@ -1,0 +1,1 @@
+"""Scoring systems against a corpus: metrics, splits and learning curves."""

@@ -1,0 +1,125 @@
+"""Scoring systems on held-out items: the rows of scores.csv."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+from ...errors import InputError, suggest
+from ...progress import Progress
+from ..algorithms.base import System
+from ..algorithms.registry import SystemLike
+from ..describing import describe_folds, prepare_systems
+from ..filters import Filters, without_location
+from ..meaning import shortcoming
+from ..notation import format_description
+from ..scene import Corpus, Description, Item
+from .metrics import score
+from .splits import SPLITS, Fold, Overlap, apart_from, cross_validation, holdout, overlap
+
+NO_FILTERS = Filters()
+
+
+class ScoreRow(NamedTuple):
+    """One line of scores.csv. `note` says why a description does not identify its target."""
+
+    system: str
+    item: str
+    domain: str
+    scene: str
+    speaker: str | None
+    attributes: str
+    dice: float | None
+    masi: float | None
+    exact: float | None
+    unique: bool | None
+    minimal: bool | None
+    minimal_without_type: bool | None
+    condition: str | None
+    note: str
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    rows: list[ScoreRow]
+    borrowed: list[ScoreRow]  # where a system only repeats its sibling: for overall means alone
+    development: list[ScoreRow]  # the 60/20/20 split's development part, borrowed rows included
+    overlap: Overlap
+
+
+def score_systems(
+    corpus: Corpus,
+    systems: Iterable[SystemLike],
+    *,
+    split: str = "items",
+    folds: int | None = None,
+    test: Corpus | None = None,
+    order: Sequence[str] | None = None,
+    seed: int = 1,
+    filters: Filters = NO_FILTERS,
+    progress: Progress | None = None,
+) -> Evaluation:
+    """Score each system on items that it was not trained on.
+
+    With `test`, systems train on whatever of `corpus` is not in it. Otherwise `split` is
+    "holdout" (60/20/20), or cross-validation by "items", "speakers" or "scenes".
+    """
+    if split not in SPLITS:
+        raise InputError(f"There is no split '{split}'.{suggest(split, SPLITS)}")
+    chosen = prepare_systems(systems, corpus.items, seed, order)
+    items = filters.apply(corpus).items
+    development: Sequence[Item] = ()
+    if test is not None:
+        tested = filters.apply(test).items
+        parts = [Fold(apart_from(items, tested), tested)]
+        if not parts[0].training and any(system.learns for system in chosen):
+            raise InputError(
+                f"{test.name}: holds all of {corpus.name}, so nothing is left to train."
+            )
+    elif split == "holdout":
+        (_, development), part = holdout(items, seed)
+        parts = [part]
+    else:
+        parts = cross_validation(items, split, folds, seed)
+    _require_training(chosen, parts)
+
+    in_development = {item.id for item in development}
+    result = Evaluation([], [], [], overlap(parts))
+    runs = [Fold(part.training, [*part.test, *development]) for part in parts]
+    for item, said in describe_folds(chosen, runs, progress):
+        if not filters.location:  # an outside system's output may still hold coordinates
+            said = [replace(d, attributes=without_location(d.attributes)) for d in said]
+        scored = _rows(item, said)
+        for system, description in zip(chosen, said, strict=True):
+            if item.id in in_development:
+                rows = result.development
+            else:
+                rows = result.rows if system.covers(item.scene) else result.borrowed
+            rows.append(scored[description]._replace(system=system.name))
+    position = {system.name: at for at, system in enumerate(chosen)}
+    for rows in (result.rows, result.borrowed, result.development):
+        rows.sort(key=lambda row: (position[row.system], row.item))
+    return result
+
+
+def _require_training(systems: Iterable[System], folds: Iterable[Fold]) -> None:
+    """With nothing to learn from, a system falls back on the alphabet: not a score to publish."""
+    learners = [system for system in systems if system.learns]
+    for fold in folds:
+        taught, scored = ({i.scene.domain for i in items if i.annotated} for items in fold)
+        untaught = [s.name for s in learners if not (taught and s.pools_domains)]
+        if untaught and scored - taught:
+            raise InputError(
+                f"The training items hold no {min(scored - taught)} reference for "
+                f"{', '.join(untaught)} to learn from."
+            )
+
+
+def _rows(item: Item, descriptions: Iterable[Description]) -> dict[Description, ScoreRow]:
+    """A row, still without its system, for each distinct description: many systems agree."""
+    rows, scene = {}, item.scene
+    for description in set(descriptions):
+        scores = score(description, item)
+        note = "" if scores.unique else shortcoming(description, scene)
+        known = (item.id, scene.domain, scene.id, item.speaker, format_description(description))
+        rows[description] = ScoreRow("", *known, *scores, item.condition, note)
+    return rows

@@ -1,0 +1,132 @@
+// Finding the thing that a phrase describes: one trial, from the fixation cross to its outcome.
+
+import { ring } from "../bell.js";
+import { eventClock, present } from "../clock.js";
+import { sleep, withoutNetwork } from "../network.js";
+
+const LATE_PRESS_WAIT_MS = 50; // a press made in time may reach the page just after the deadline
+const DOUBLE_CLICK_MS = 500;
+const DOUBLE_CLICK_PX = 8;
+const PATH_STEP_MS = 40;
+const MOST_PATH_POINTS = 60;
+
+const paragraph = (textContent, className = "") =>
+  Object.assign(document.createElement("p"), { textContent, className });
+const rounded = (value) => +value.toFixed(3);
+const doubles = (first, second) =>
+  second.timeStamp - first.timeStamp < DOUBLE_CLICK_MS &&
+  Math.hypot(second.clientX - first.clientX, second.clientY - first.clientY) < DOUBLE_CLICK_PX;
+
+/**
+ * Wait for the first press that is an answer, and begins after onset.
+ * Resolves to {event, answer, ms, clock}, with no event after a time-out.
+ */
+function firstPress({ inFrame, onset }, timeOf, timeoutMs, answerOf, signal) {
+  return new Promise((resolve) => {
+    const pressed = async (event) => {
+      const answer = event.button === 0 && answerOf(event);
+      if (!answer) return;
+      const press = timeOf(event);
+      const { time, clock: onsetClock } = await onset;
+      const [ms, clock] = [rounded(press.time - time), press.clock ?? onsetClock];
+      if (ms > 0) resolve(ms <= timeoutMs ? { event, answer, ms, clock } : { clock });
+    };
+    addEventListener("pointerdown", pressed, { signal });
+    onset.then(({ time, clock }) => {
+      const left = Math.max(time, inFrame) + timeoutMs - performance.now();
+      setTimeout(resolve, left + LATE_PRESS_WAIT_MS, { clock });
+    });
+  });
+}
+
+/** Note what would make the time untrustworthy. */
+function watch(flags, signal) {
+  const flag = (target, type, name) => target.addEventListener(type, () => flags.add(name), { signal });
+  flag(document, "visibilitychange", "hidden");
+  flag(window, "blur", "blurred");
+  flag(window, "resize", "resized");
+  flag(visualViewport, "resize", "resized");
+  if (document.hidden) flags.add("hidden");
+}
+
+/** Record pointer moves. Returns a function that gives them, thinned, with times from `onset`. */
+function followPointer(place, timeOf, signal) {
+  let points = [];
+  let step = PATH_STEP_MS;
+  const moved = (event) => {
+    const { time } = timeOf(event);
+    if (time - (points.at(-1)?.[0] ?? -Infinity) < step) return;
+    points.push([time, ...place(event)]);
+    if (points.length > MOST_PATH_POINTS) [points, step] = [points.filter((_, at) => at % 2 === 0), 2 * step];
+  };
+  addEventListener("pointermove", moved, { signal });
+  return (onset) =>
+    points.map(([time, x, y]) => `${Math.max(0, Math.round(time - onset))}:${x}:${y}`).join(" ");
+}
+
+/** Run a trial that the click `start` has just begun. `onShow` is called before any of it is seen. */
+export async function runTrial({ start, trial, images, stage, procedure, seen, onShow }) {
+  const listening = new AbortController();
+  const flags = new Set(seen ? ["seen"] : []);
+  const timeOf = eventClock(start);
+  let pointer = null; // where it last moved to
+  addEventListener("pointermove", (event) => (pointer = event), { signal: listening.signal });
+  const things = stage.display.arrange(trial, images, stage.area);
+  const box = stage.element.getBoundingClientRect();
+  const share = (offset, length) => rounded(Math.min(1, Math.max(0, offset / length)));
+  const place = (event) => [share(event.clientX - box.x, box.width), share(event.clientY - box.y, box.height)];
+
+  /** One screen, brought on by the press `before`, whose double does not answer it. */
+  async function phase(before, children, answerOf) {
+    const accepted = (event) => !doubles(before, event) && answerOf(event);
+    const over = new AbortController();
+    const text = paragraph(trial.phrase);
+    const shown = await present(text, () => {
+      stage.phraseBar.replaceChildren(text);
+      stage.present(children);
+    });
+    const atOnset = before === start && pointer;
+    const path = followPointer(place, timeOf, over.signal);
+    const press = await firstPress(shown, timeOf, procedure.timeout_ms, accepted, over.signal);
+    over.abort();
+    if (atOnset && stage.isAwayFromStart(atOnset)) flags.add("moved");
+    if (press.event?.isTrusted === false || !before.isTrusted) flags.add("scripted");
+    if (stage.phraseBar.textContent !== trial.phrase || text.children.length) flags.add("altered");
+    return { ...press, path: path((await shown.onset).time) };
+  }
+
+  watch(flags, listening.signal);
+  if (procedure.bell) ring();
+  if (procedure.fixation_ms) stage.phraseBar.replaceChildren(paragraph("+", "cross"));
+  await sleep(procedure.fixation_ms);
+  onShow();
+  const answerOf = (event) => {
+    const unable = event.target.dataset?.unable;
+    return unable ? { unable } : stage.display.answerOf(event, trial, images);
+  };
+  const [reading, last] = await withoutNetwork(async () => {
+    const twoPhase = procedure.kind === "two-phase";
+    const read = twoPhase ? await phase(start, [], () => true) : null;
+    if (read && !read.event) return [read, read];
+    return [read, await phase(read?.event ?? start, things, answerOf)];
+  });
+  listening.abort();
+  stage.clear();
+
+  const { event } = last;
+  const [x, y] = event ? place(event) : [null, null];
+  return {
+    trial: trial.number,
+    ...last.answer,
+    rt_ms: seen ? null : (last.ms ?? null),
+    reading_ms: seen ? null : (reading?.ms ?? null),
+    flags: [...flags],
+    clock: last.clock,
+    viewport_width: Math.round(innerWidth),
+    viewport_height: Math.round(innerHeight),
+    pointer: ["mouse", "touch", "pen"].includes(event?.pointerType) ? event.pointerType : null,
+    click_x: x,
+    click_y: y,
+    path: last.path,
+  };
+}

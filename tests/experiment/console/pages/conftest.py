@@ -1,0 +1,51 @@
+import pytest
+
+from refexp.experiment import reset_password
+from refexp.experiment.study.jobs import find_jobs
+from support.console import Experimenter
+
+
+@pytest.fixture
+def new_console(new_study):
+    """Logs in to a new study with these settings. Work that is left over is cancelled."""
+    studies = []
+
+    def open_console(settings=None, **options):
+        studies.append(new_study(settings))
+        return Experimenter(studies[-1], **options)
+
+    yield open_console
+    for job in (job for study in studies for job in find_jobs(study.folder)):
+        job.discard()
+
+
+@pytest.fixture
+def console(new_console):
+    return new_console()
+
+
+@pytest.fixture
+def new_tabs(new_server, new_page):
+    """Serves a study, and logs a browser in. Gives `tab(path)`, with `study` and `password`."""
+    studies = []
+
+    def serve(study=None, **options):
+        server, context = new_server(study), new_page(**options).context
+        studies.append(server.study)
+
+        def tab(path):
+            page = context.new_page()
+            page.goto(f"{server.url.rstrip('/')}/admin/{path}")
+            return page
+
+        tab.server, tab.study, tab.password = server, server.study, reset_password(server.study)
+        page = tab("login")
+        page.fill("#password", tab.password)
+        with page.expect_navigation():
+            page.keyboard.press("Enter")
+        page.close()
+        return tab
+
+    yield serve
+    for job in (job for study in studies for job in find_jobs(study.folder)):
+        job.discard()
