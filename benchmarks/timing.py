@@ -1,7 +1,7 @@
 """Reaction-time error of our trial page and of jsPsych 8, measured from outside the browser.
 
-The true time runs from the moment all seven pictures are in the screen's memory to an injected
-press. Error is the time that the software stored minus that. Needs Linux, Xvfb, libXtst, Chromium.
+The true time runs from the moment the pictures are in the screen's memory to an injected press.
+Error is the time that the software stored minus that. Needs Linux, Xvfb, libXtst, Chromium.
 """
 
 import argparse
@@ -9,7 +9,6 @@ import json
 import random
 import shutil
 import statistics
-import sys
 import tempfile
 import time
 from collections.abc import Iterator
@@ -18,13 +17,16 @@ from pathlib import Path
 
 from PIL import Image
 from playwright.sync_api import Locator, Page, sync_playwright
-from processes import free_port, node_peer, running, serving, wait_for_http
+from processes import serving
+from rivals.jspsych import serving_jspsych
 from screen import HEIGHT, WIDTH, Point, Screen, punctual, virtual_screen
 
 from refexp.experiment import create_study, study_dataset
-from refexp.experiment.demonstration import mark_as_demonstration
-from refexp.experiment.studyfile import edit_settings
+from refexp.experiment.settings.studyfile import edit_settings
+from refexp.experiment.study.demonstration import mark_as_demonstration
 from refexp.files.output import write_csv
+
+Shown = tuple[list[list[str]], str]  # each trial's pictures, and how wide jsPsych shows them
 
 WARM_UP = 3
 MAGENTA = (255, 0, 255)
@@ -44,7 +46,7 @@ FLAGS = [
 ]
 
 
-def write_materials(folder: Path, trials: int) -> None:
+def write_grids(folder: Path, trials: int) -> Shown:
     """Scenes of seven pictures in a row: magenta, over noise that makes decoding real work."""
     (folder / "pictures").mkdir(parents=True)
     things = [f"thing{number}" for number in range(7)]
@@ -61,6 +63,22 @@ def write_materials(folder: Path, trials: int) -> None:
     )
     phrases = (("fixed", scene, "the thing in the middle") for scene in scenes)
     write_csv(folder / "phrases.csv", ["system", "item", "phrase"], phrases)
+    return [[f"pictures/{thing}.png" for thing in things]] * trials, "120px"
+
+
+def write_photographs(folder: Path, trials: int) -> Shown:
+    """A large one for each trial, of 400 kB, so that ours go on loading throughout."""
+    (folder / "pictures").mkdir(parents=True)
+    names = [f"pictures/{number}.png" for number in range(trials)]
+    for name in names:
+        picture = Image.new("RGB", (1600, 1000), MAGENTA)
+        picture.paste(Image.effect_noise((1600, 130), 20), (0, 870))
+        picture.save(folder / name)
+    regions = ((number, name, 700, 200, 200, 200) for number, name in enumerate(names))
+    write_csv(folder / "regions.csv", ["item", "image", "x", "y", "width", "height"], regions)
+    phrases = (("fixed", number, "the thing in the middle") for number in range(trials))
+    write_csv(folder / "phrases.csv", ["system", "item", "phrase"], phrases)
+    return [[name] for name in names], "130vh"
 
 
 @contextmanager
@@ -101,15 +119,16 @@ def true_times(screen: Screen, page: Page, trials: int, start: Locator | None) -
             if not probes:
                 page.wait_for_selector("img")
                 probes.extend(on_screen(picture, 0.3) for picture in page.locator("img").all())
-            screen.move(probes[3])
+            screen.move(probes[len(probes) // 2])
             onset = screen.wait_until(lambda: all(screen.colour(p) == MAGENTA for p in probes))
             time.sleep(random.uniform(0.15, 0.2))
             times.append(screen.click() - onset)
-            screen.wait_until(lambda: screen.colour(probes[3]) != MAGENTA)
+            screen.wait_until(lambda: screen.colour(probes[len(probes) // 2]) != MAGENTA)
     return times
 
 
-def ours(folder: Path, materials: Path, trials: int, busy: bool) -> list[float]:
+def ours(folder: Path, materials: Path, shown: Shown, busy: bool) -> list[float]:
+    trials = len(shown[0])
     study = create_study(folder / "study", corpus=materials, outputs=[materials / "phrases.csv"])
     mark_as_demonstration(study)
     numbers = {"design.items": trials, "design.trials": trials, "design.practice": 0}
@@ -124,17 +143,10 @@ def ours(folder: Path, materials: Path, trials: int, busy: bool) -> list[float]:
     return errors(list(study_dataset(study).trials["rt_ms"]), truth)
 
 
-def jspsych(folder: Path, materials: Path, trials: int, busy: bool) -> list[float]:
-    plugins = ("@jspsych/plugin-html-button-response", "@jspsych/plugin-preload")
-    (folder / "lib").symlink_to(node_peer("jspsych@8.3", *plugins))
-    (folder / "pictures").symlink_to(materials / "pictures")
-    shutil.copy(Path(__file__).parent / "rivals/jspsych.html", folder)
-    port = free_port()
-    files = [sys.executable, "-m", "http.server", "--bind", "127.0.0.1", port]
-    with running(files, cwd=folder), browser(folder, busy) as (screen, page):
-        wait_for_http(port)
-        page.goto(f"http://127.0.0.1:{port}/jspsych.html?trials={trials}")
-        truth = true_times(screen, page, trials, None)
+def jspsych(folder: Path, materials: Path, shown: Shown, busy: bool) -> list[float]:
+    with serving_jspsych(materials, *shown) as url, browser(folder, busy) as (screen, page):
+        page.goto(url)
+        truth = true_times(screen, page, len(shown[0]), None)
         return errors(page.wait_for_function("window.times").json_value(), truth)
 
 
@@ -146,16 +158,18 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--trials", type=int, default=70, help="in each block")
     parser.add_argument("--blocks", type=int, default=3, help="of each software and load")
+    parser.add_argument("--photographs", action="store_true", help="in place of seven pictures")
     options = parser.parse_args()
     trials = options.trials + WARM_UP
     found: dict[str, list[float]] = {}
     with tempfile.TemporaryDirectory() as scratch:
-        write_materials(materials := Path(scratch, "materials"), trials)
+        write = write_photographs if options.photographs else write_grids
+        shown = write(materials := Path(scratch, "materials"), trials)
         for _ in range(options.blocks):
             for load in ("idle", "busy"):
                 for name, measure in (("refexp", ours), ("jspsych", jspsych)):
                     folder = Path(tempfile.mkdtemp(dir=scratch))
-                    block = measure(folder, materials, trials, load == "busy")
+                    block = measure(folder, materials, shown, load == "busy")
                     found.setdefault(f"{name}_{load}", []).extend(block)
     summary = {
         name: {

@@ -1,5 +1,6 @@
 """The immutable model that everything else shares. Nothing here knows a particular domain."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple, TypeAlias
@@ -81,7 +82,7 @@ class Scene:
     id: str
     domain: str
     target: Entity
-    distractors: tuple[Entity, ...]
+    distractors: Sequence[Entity]  # a tuple, or for a photograph something like one
     columns: int = 5
     rows: int = 3
     photograph: Photograph | None = None  # which then takes the place of the grid

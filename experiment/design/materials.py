@@ -18,7 +18,7 @@ from ..displays.base import DisplayKind
 from ..displays.kinds import kind_for
 from ..settings.model import BUILTIN_CORPUS, DRAWN_PICTURES, Settings
 from ..settings.paths import resolve
-from .outside import read_outside, require_same_items
+from .outside import Outside, read_outside, require_same_items
 
 
 @dataclass(frozen=True)
@@ -57,9 +57,12 @@ def study_corpus(settings: Settings, folder: Path) -> Corpus:
     return replace(corpus, pictures=resolve(folder, settings.pictures) or corpus.pictures)
 
 
-def load_materials(settings: Settings, folder: Path, corpus: Corpus | None = None) -> Materials:
+def load_materials(
+    settings: Settings, folder: Path, corpus: Corpus | None = None, outside: Outside | None = None
+) -> Materials:
+    """`corpus` and `outside` are read unless the caller has them already."""
     corpus = corpus or study_corpus(settings, folder)
-    outside = read_outside(settings, folder, corpus)
+    outside = outside or read_outside(settings, folder, corpus)
     listed = outside.chosen(settings.systems)
     systems = [
         listed.get(name.casefold()) or create_system(name, seed=settings.seed)

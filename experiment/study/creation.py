@@ -58,11 +58,12 @@ def create_study(
     }
     settings = parse_settings(values, "The study")
     loaded = study_corpus(settings, folder)
-    if not systems and (outside := read_outside(settings, folder, loaded).systems):
-        values["systems"] = [system.name for system in outside]
+    outside = read_outside(settings, folder, loaded)
+    if not systems and outside.systems:
+        values["systems"] = [system.name for system in outside.systems]
     elif not systems and loaded.items[0].scene.photograph and loaded.items[0].references:
         values["systems"] = ["human"]
-    materials = load_materials(parse_settings(values, "The study"), folder, loaded)
+    materials = load_materials(parse_settings(values, "The study"), folder, loaded, outside)
     values["systems"] = [system.name for system in materials.systems]
     settings = parse_settings(values, "The study")
     settings = settings.model_copy(update={"design": fitting_numbers(materials, settings)})

@@ -66,7 +66,9 @@ def count_with_examples(ids: Sequence[str]) -> str:
 
 def _count(items: Sequence[Item]) -> DomainInventory:
     attributes: dict[str, list[str]] = {}
-    looks = {entity.properties for item in items for entity in item.scene.entities}
+    # Items of one photograph have the same things.
+    scenes = {item.scene.photograph or at: item.scene for at, item in enumerate(items)}
+    looks = {entity.properties for scene in scenes.values() for entity in scene.entities}
     for name, value in sorted(frozenset().union(*looks)):
         attributes.setdefault(name, []).append(value)
     return DomainInventory(

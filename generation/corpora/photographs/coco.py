@@ -3,19 +3,19 @@
 import codecs
 import os
 import re
-from collections.abc import Iterator, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from pathlib import Path
-from typing import Annotated, TypeAlias
+from typing import Annotated, Any, NamedTuple, TypeAlias
 
 from msgspec import Meta, Raw, Struct
 
 from ....errors import InputError
 from ....files.members import PICTURE_SUFFIXES, Member, files_in, is_zip, on_disk, open_members
-from ....files.pickles import pickle_as_json
+from ....files.pickles import unpickling
 from ....files.records import parse_json
-from ...scene import Corpus, Entity, Item, Photograph, Region
-from .scenes import Gathering, in_words, of_category, without_collection
+from ...scene import AttributeSet, Columns, Corpus, Entity, Item, Photograph, Region
+from .scenes import NOTHING, Gathering, in_words, of_category, without_collection
 
 INSTANCES = re.compile(r"(.*instances.*|_?annotations(\.coco)?)\.json", re.IGNORECASE)
 REFS = re.compile(r"refs.*\.(p|pkl|pickle)", re.IGNORECASE)
@@ -45,6 +45,10 @@ class _Annotation(Struct, gc=False):
     category_id: Id | None = None
     iscrowd: bool = False
     segmentation: Raw = Raw(b"null")  # most of the file, and parsed only for the regions shown
+    properties: Any = None  # its category's, filled in by us
+
+    def __call__(self) -> Entity:
+        return Entity(str(self.id), self.properties, region=Region(self.bbox, self.segmentation))
 
 
 class _Category(Struct, gc=False):
@@ -71,7 +75,9 @@ class _Ref(Struct, gc=False):
     split: str | None = None
 
 
-Regions: TypeAlias = Mapping[Id, tuple[_Annotation, Entity, Gathering]]
+class _Regions(NamedTuple):
+    annotations: dict[Id, _Annotation]
+    photographs: dict[Id, Gathering]
 
 
 def read_coco(path: Path) -> Corpus | None:
@@ -108,14 +114,14 @@ def _read(top: Path, members: Sequence[Member], named: Member | None) -> Corpus 
             "items. Give the one that you mean as the corpus, or remove the other."
         )
     name = top.resolve().stem if top.is_file() else top.resolve().name
-    with without_collection(), ThreadPoolExecutor(1) as beside:
-        unpickled = [beside.submit(pickle_as_json, one.read(), one.path) for one in refs]
-        regions = _regions(instances[0])
+    with without_collection():
         if refs:
-            listed = parse_json(unpickled.pop().result(), list[_Ref], refs[0].path)
+            with unpickling(refs[0].read, refs[0].path) as as_json:
+                regions = _regions(instances[0])
+                listed = parse_json(as_json(), list[_Ref], refs[0].path)
             items = tuple(_referred(listed, regions, name, refs[0].path))
         else:
-            items = tuple(_every_region(regions, name))
+            items = tuple(_every_region(_regions(instances[0]), name))
     if not items:
         raise InputError(f"{(refs or instances)[0].path}: holds no region that can be a target.")
     pictures = top if top.is_file() and _holds_pictures(top) else None
@@ -127,9 +133,11 @@ def _read(top: Path, members: Sequence[Member], named: Member | None) -> Corpus 
     )
 
 
-def _regions(file: Member) -> Regions:
+def _regions(file: Member) -> _Regions:
     found = parse_json(file.read().removeprefix(codecs.BOM_UTF8), _Instances, file.path)
-    categories = {one.id: of_category(one.name.strip()) for one in found.categories}
+    categories: dict[Id | None, AttributeSet] = {
+        one.id: of_category(one.name.strip()) for one in found.categories
+    }
     photographs = {
         one.id: Gathering(
             one.file_name,
@@ -141,43 +149,45 @@ def _regions(file: Member) -> Regions:
     }
     if len({one.name for one in photographs.values()}) < len(found.images):
         raise InputError(f"{file.path}: two of its images have the same id or file_name.")
-    regions, unnamed = {}, of_category("")
+    annotations = {}
     for one in found.annotations:
         if (photograph := photographs.get(one.image_id)) is None:
             raise InputError(f"{file.path}, annotation {one.id}: there is no image {one.image_id}.")
-        if one.id in regions:
+        if annotations.setdefault(one.id, one) is not one:
             raise InputError(f"{file.path}: two annotations have the id {one.id}.")
-        properties = categories.get(one.category_id, unnamed)  # type: ignore[arg-type]
-        entity = Entity(str(one.id), properties, region=Region(one.bbox, one.segmentation))
-        photograph.add(entity, file.path)
-        regions[one.id] = one, entity, photograph
-    return regions
+        one.properties = categories.get(one.category_id, NOTHING)
+        photograph.add(one, file.path)
+    return _Regions(annotations, photographs)
 
 
-def _every_region(regions: Regions, domain: str) -> Iterator[Item]:
-    for annotation, entity, photograph in regions.values():
-        if not annotation.iscrowd:
-            yield Item(entity.id, photograph.scene(entity, domain), columns=_category(entity))
+def _every_region(regions: _Regions, domain: str) -> Iterator[Item]:
+    for one in regions.annotations.values():
+        if not one.iscrowd:
+            scene = regions.photographs[one.image_id].scene(one(), domain)
+            yield Item(scene.target.id, scene, columns=_category(one.properties))
 
 
-def _referred(refs: Sequence[_Ref], regions: Regions, domain: str, source: Path) -> Iterator[Item]:
+def _referred(refs: Sequence[_Ref], regions: _Regions, domain: str, source: Path) -> Iterator[Item]:
     if len({ref.ref_id for ref in refs}) < len(refs):
         raise InputError(f"{source}: two of its refs have the same ref_id.")
     for ref in refs:
-        if ref.ann_id not in regions or regions[ref.ann_id][0].image_id != ref.image_id:
+        one = regions.annotations.get(ref.ann_id)
+        if one is None or one.image_id != ref.image_id:
             raise InputError(
                 f"{source}, ref {ref.ref_id}: the instances file has no annotation {ref.ann_id} in "
                 f"the image {ref.image_id}. Do the two files belong together?"
             )
-        annotation, entity, photograph = regions[ref.ann_id]
-        if not annotation.iscrowd:
-            said = in_words([one.raw or one.sent for one in ref.sentences])
-            scene = photograph.scene(entity, domain)
-            yield Item(str(ref.ref_id), scene, said, split=ref.split, columns=_category(entity))
+        if not one.iscrowd:
+            said = in_words([sentence.raw or sentence.sent for sentence in ref.sentences])
+            scene = regions.photographs[one.image_id].scene(one(), domain)
+            yield Item(
+                str(ref.ref_id), scene, said, split=ref.split, columns=_category(one.properties)
+            )
 
 
-def _category(entity: Entity) -> tuple[tuple[str, str], ...]:
-    return tuple([("category", category) for _, category in entity.properties])
+@lru_cache(maxsize=4096)
+def _category(properties: AttributeSet) -> Columns:
+    return tuple(("category", category) for _, category in properties)
 
 
 def _holds_pictures(package: Path) -> bool:

@@ -77,7 +77,7 @@ def test_every_real_reference_can_be_a_condition(tmp_path, tuna_path):
     said = [one for one in prepare(study).design.trials if one.system == "human"]
     assert {one.scores["dice"] for one in said} == {1}
     assert any(one.unsaid for one in said)
-    assert any(one.unique is False for one in said)
+    assert any(one.scores["unique"] == 0 for one in said)
     assert not any("other" in one.phrase or "unknown" in one.phrase for one in said)
 
 
