@@ -141,7 +141,7 @@ def write_challenge_xml(path: Path, outputs: Iterable[tuple[str, str, Descriptio
         trial = SubElement(root, "TRIAL", ID=item, SYSTEM=system)
         if not is_phrase_only(description):
             _fill(SubElement(trial, "ATTRIBUTE-SET"), description)
-        if description.phrase:
+        if description.phrase is not None:
             SubElement(trial, "WORD-STRING").text = description.phrase
     indent(root)
     with output_file(path) as draft:
@@ -186,6 +186,8 @@ def _read_trial(trial: Element, vocabulary: _Vocabulary) -> Description:
     annotations = annotations_in(trial)
     if len(annotations) > 1 or len(strings_in(trial)) > 1:
         raise InputError("holds more than one description.")
+    if not (annotations or strings_in(trial)):  # such as the challenge's input, given by mistake
+        raise InputError("there are neither attributes nor a phrase.")
     return _read_parts(annotations[0], vocabulary) if annotations else Description()
 
 

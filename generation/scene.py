@@ -150,3 +150,4 @@ class Corpus:
     oddities: tuple[str, ...] = ()
     pictures: Path | None = None  # the folder of the corpus's own pictures, if it came with one
     lexicons: tuple[Path, ...] = ()  # lexicon files that came with it
+    companions: tuple[Path, ...] = ()  # files beside the named one that it was also read from

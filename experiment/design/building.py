@@ -29,7 +29,7 @@ from .selection import choose_items
 class Built(NamedTuple):
     design: Design
     pictures: dict[str, bytes]  # by the name under which they are served
-    picture_files: dict[Path, str]  # those that they were made from: see `PictureFolder.opened`
+    files: dict[Path, str | None]  # that were read but are named by no setting, with any SHA-256
 
 
 class _Planned(NamedTuple):
@@ -100,7 +100,8 @@ def build_design(
         practice=[at for at, one in enumerate(trials) if one.role == "practice"],
         catch=[at for at, one in enumerate(trials) if one.role == "catch"],
     )
-    return Built(design, bench.pictures, bench.folder.opened if bench.folder else {})
+    files = dict.fromkeys(corpus.companions) | (bench.folder.opened if bench.folder else {})
+    return Built(design, bench.pictures, files)
 
 
 def _displays_and_trials(

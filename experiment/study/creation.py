@@ -18,7 +18,7 @@ from ..settings.studyfile import parse_settings, write_settings
 from ..settings.translation import load_translation
 from ..storage.designs import replace_design
 from .folder import DATABASE_FILE, STUDY_FILE, Study, read_text_file
-from .sources import fingerprint, with_pictures
+from .sources import fingerprint, with_files_in_use
 
 PathLike = Path | str
 
@@ -77,7 +77,7 @@ def create_study(
     with output_file(folder / STUDY_FILE) as draft:
         write_settings(draft, settings)
     with Study(folder) as study:
-        sources = with_pictures(study, fingerprint(study, {}), built.picture_files)
+        sources = with_files_in_use(study, fingerprint(study, {}), built.files)
         replace_design(study.db, built.design, built.pictures, sources, settings.design.repeats)
     return study
 

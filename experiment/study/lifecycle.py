@@ -16,7 +16,7 @@ from .backups import note_withdrawal
 from .binding import add_folder, take_note
 from .folder import Study, StudyLike, open_study, read_text_file
 from .jobs import discard_downloads
-from .sources import RELEASE, fingerprint, require_same_scenes, with_pictures
+from .sources import RELEASE, fingerprint, require_same_scenes, with_files_in_use
 
 CODE_LENGTH = 6
 RECRUITERS = {"prolific": "Prolific", "sona": "SONA"}
@@ -39,7 +39,7 @@ def prepare(study: StudyLike, progress: Progress | None = None) -> Prepared:
         from ..design.building import build_design  # loads the algorithms, which a server need not
 
         built = build_design(study.settings, study.folder, study.texts(), progress=progress)
-        sources = with_pictures(study, sources, built.picture_files)
+        sources = with_files_in_use(study, sources, built.files)
         designs.replace_design(study.db, built.design, built.pictures, sources, repeats)
     elif repeats != status.repeats:
         enrolment.add_repeats(study.db, repeats - status.repeats)

@@ -15,7 +15,7 @@ from ..settings.paths import source_paths
 from .folder import DATABASE_FILE, STUDY_FILE, Study
 
 RELEASE = "refexp"
-PICTURES = "the pictures in use"
+IN_USE = "the files in use"  # such as the pictures that a design shows
 NOT_SOURCES = (STUDY_FILE, DATABASE_FILE)
 NEVER_FROZEN: dict[str, Any] = {"recruitment": True, "server": True, "design": {"repeats"}}
 
@@ -32,19 +32,21 @@ def fingerprint(study: Study, earlier: Mapping[str, Any]) -> dict[str, Any]:
         found |= {f"{name}.{key}".rstrip("."): one for key, one in inner}
     found |= {f"{name}.md": short_hash(text) for name, text in study.texts().items()}
     found |= file_digests(study)
-    return found | {PICTURES: {**earlier.get(PICTURES, {}), **changed_pictures(study, earlier)}}
+    return found | {IN_USE: {**earlier.get(IN_USE, {}), **changed_in_use(study, earlier)}}
 
 
-def with_pictures(
-    study: Study, sources: dict[str, Any], files: Mapping[Path, str]
+def with_files_in_use(
+    study: Study, sources: dict[str, Any], files: Mapping[Path, str | None]
 ) -> dict[str, Any]:
-    """The fingerprint of a design that has just been built from these picture files."""
+    """The fingerprint of a design that has just been built from these files too."""
     home = study.folder.absolute()  # so that the folder can be moved with its pictures
 
     def name(file: Path) -> str:
         return (file.relative_to(home) if file.is_relative_to(home) else file).as_posix()
 
-    return sources | {PICTURES: {name(file.absolute()): one for file, one in files.items()}}
+    return sources | {
+        IN_USE: {name(file.absolute()): one or _content(file) for file, one in files.items()}
+    }
 
 
 def file_digests(study: Study) -> dict[str, str]:
@@ -56,9 +58,9 @@ def file_digests(study: Study) -> dict[str, str]:
     }
 
 
-def changed_pictures(study: Study, earlier: Mapping[str, Any]) -> dict[str, str]:
-    """The hash now of each picture in use that has been edited."""
-    then = earlier.get(PICTURES, {})
+def changed_in_use(study: Study, earlier: Mapping[str, Any]) -> dict[str, str]:
+    """The hash now of each file in use that has been edited."""
+    then = earlier.get(IN_USE, {})
     now = {name: _content(study.folder / name) for name in then if (study.folder / name).is_file()}
     return {name: one for name, one in now.items() if one != then[name]}
 

@@ -17,8 +17,8 @@ from .tuna_download import read_tuna
 READERS: tuple[Callable[[Path], Corpus | None], ...] = (
     lambda path: read_materials(path) if is_materials(path) else None,
     read_regions,
-    read_coco,
     read_parquet,
+    read_coco,
 )
 
 

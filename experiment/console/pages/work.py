@@ -9,7 +9,7 @@ from ...checks.concerns import Concern
 from ...settings.translation import TEXT_NAMES
 from ...storage.designs import read_sources
 from ...study.jobs import Job, find_job
-from ...study.sources import changed_pictures, digest_of, file_digests
+from ...study.sources import changed_in_use, digest_of, file_digests
 from ..background import ensure_job
 from ..catalogue import Catalogue
 from .frame import status, study
@@ -59,7 +59,7 @@ def review() -> Work:
     own = [study().file, *(folder / f"{name}.md" for name in TEXT_NAMES)]
     published = status().launched and (status().consent_version, status().repeats)
     files = (*map(digest_of, own), file_digests(study()))
-    edited = changed_pictures(study(), read_sources(study().db))
+    edited = changed_in_use(study(), read_sources(study().db))
     work = look_at(ensure_job(folder, "review", (__version__, files, edited, published)))
     if found := work.result:
         concerns = [Concern(*concern) for concern in found["concerns"]]

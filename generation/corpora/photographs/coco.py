@@ -130,6 +130,7 @@ def _read(top: Path, members: Sequence[Member], named: Member | None) -> Corpus 
         items,
         oddities=tuple(f"The items and splits are those of {one.path.name}." for one in refs),
         pictures=pictures or _find_pictures(top, instances[0].path, items),
+        companions=(instances[0].path,) if named and refs else (),
     )
 
 

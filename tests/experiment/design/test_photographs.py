@@ -128,10 +128,18 @@ def test_only_the_pictures_in_use_are_opened_and_an_edit_of_one_is_followed(tmp_
             design = prepare(study).design
         launch(study)
         scene_picture(42).save(file, compress_level=0)
-        assert "Changed since launch: the pictures in use." in prepare(study).notes[0]
+        assert "Changed since launch: the files in use." in prepare(study).notes[0]
 
 
-def test_check_finds_what_is_wrong_with_pictures_regions_and_phrases(tmp_path):
+def test_an_edit_of_the_regions_beside_a_named_refs_file_is_followed(tmp_path):
+    folder, data = write_refcoco(tmp_path, 1), instances(1)
+    with photograph_study(tmp_path / "s", folder / "refs(unc).p") as study:
+        data["annotations"][1]["bbox"] = [10, 20, 30, 40]
+        (folder / "instances.json").write_text(json.dumps(data), encoding="utf-8")
+        assert prepare(study).design.displays[0].things[1].box == (10, 20, 30, 40)
+
+
+def test_check_finds_what_is_wrong_with_files_in_use_regions_and_phrases(tmp_path):
     corpus, data = write_coco(tmp_path / "coco", 4), instances(4)
     regions = {one["id"]: one for one in data["annotations"]}
 
