@@ -1,5 +1,6 @@
-"""JSON from users, checked against the types that it should have."""
+"""JSON from users, with errors that name the place."""
 
+import json
 from typing import Any, TypeVar
 
 import msgspec
@@ -10,12 +11,22 @@ T = TypeVar("T")
 
 
 def parse_json(data: bytes | str, kind: type[T] | Any, source: object) -> T:
-    """Numbers may be written as text. An error names the place, as in `$.images[3].width`."""
+    """Quick, and checked against the types of `kind`. Numbers may be written as text."""
     try:
         return msgspec.json.decode(data, type=kind, strict=False)
     except msgspec.ValidationError as error:
         raise InputError(f"{source}: {error}.") from None
     except (msgspec.DecodeError, UnicodeError) as error:
         raise InputError(f"{source}: this is not whole JSON in UTF-8 ({error}).") from None
+    except RecursionError:
+        raise InputError(f"{source}: its values are nested too deeply.") from None
+
+
+def parse_loose_json(text: str, source: object) -> Any:
+    """Any values, also as Python writes them: NaN is read as null."""
+    try:
+        return json.loads(text, parse_constant=lambda _: None, strict=False)
+    except ValueError as error:
+        raise InputError(f"{source}: this is not whole JSON ({error}).") from None
     except RecursionError:
         raise InputError(f"{source}: its values are nested too deeply.") from None

@@ -1,12 +1,13 @@
 """Outputs in JSON or JSON Lines, under the names that toolkits give their fields."""
 
+import re
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from ..errors import InputError
-from ..files.records import parse_json
+from ..files.records import parse_loose_json
 from ..files.text import decode
 from .spelling import label
 
@@ -28,12 +29,12 @@ def records_in(data: bytes, source: Path) -> Iterator[tuple[str, dict[str, str]]
 
 
 def _placed(text: str, source: Path) -> Iterator[tuple[str, Any]]:
-    lines = [(at, line) for at, line in enumerate(text.split("\n"), 1) if line.strip()]
+    lines = [(at, line) for at, line in enumerate(re.split("\r\n?|\n", text), 1) if line.strip()]
     if len(lines) > 1 and _is_record(lines[0][1]):  # whatever the file is called
         for at, line in lines:
-            yield f"{source}, line {at}", parse_json(line, Any, f"{source}, line {at}")
+            yield f"{source}, line {at}", parse_loose_json(line, f"{source}, line {at}")
         return
-    whole: Any = parse_json(text, Any, source)
+    whole = parse_loose_json(text, source)
     if isinstance(whole, dict):
         whole = _listed_in(whole)
     if not isinstance(whole, list):
@@ -43,7 +44,7 @@ def _placed(text: str, source: Path) -> Iterator[tuple[str, Any]]:
 
 def _is_record(line: str) -> bool:
     with suppress(InputError):
-        return isinstance(parse_json(line, Any, ""), dict)
+        return isinstance(parse_loose_json(line, ""), dict)
     return False
 
 
@@ -71,7 +72,7 @@ def _fields(record: Mapping[str, Any], place: str) -> dict[str, str]:
         raise InputError(f"{place}: '{nested[0]}' must be one text or number.")
     others = {name: name for name in record if name not in ours.values()}
     return {
-        new: _as_text(record[name])
+        _as_text(new): _as_text(record[name])
         for new, name in (ours | others).items()
         if not isinstance(record[name], list | dict)
     }
@@ -80,4 +81,5 @@ def _fields(record: Mapping[str, Any], place: str) -> dict[str, str]:
 def _as_text(value: object) -> str:
     if isinstance(value, float):
         return repr(value).removesuffix(".0")  # pandas turns the id 47 into 47.0
-    return "" if value is None else str(value).strip()
+    # An output that was cut off can end in half of an emoji, which no file could hold.
+    return "" if value is None else str(value).strip().encode(errors="ignore").decode()

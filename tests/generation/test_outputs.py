@@ -170,9 +170,10 @@ RECORDS = [{"ref_id": "s1t1", "sent": "the café"}, {"ref_id": "s2t1", "sent": N
         json.dumps(RECORDS, ensure_ascii=False),
         "\r\n\r\n".join(map(json.dumps, RECORDS)),
         json.dumps({"s1t1": "the café", "S2T1": " "}),
+        '{"id": "s1t1", "text": "the café\\ud83d", "p": NaN}\r{"id": "s2t1", "text": NaN}',
         '[{"Item": "s1t1", "Caption": "the café"}, {"Item": "s2t1", "Caption": ""}]',
     ],
-    ids=["toolkit", "list", "lines", "mapping", "other names"],
+    ids=["toolkit", "list", "lines", "mapping", "NaN", "other names"],
 )
 def test_json_as_programs_write_it(text, tmp_path):
     (tmp_path / "mine.json").write_text(text, encoding="utf-8-sig")

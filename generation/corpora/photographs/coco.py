@@ -43,7 +43,7 @@ class _Annotation(Struct, gc=False):
     image_id: Id
     bbox: tuple[float, float, float, float]
     category_id: Id | None = None
-    iscrowd: bool = False
+    iscrowd: bool | float = False
     segmentation: Raw = Raw(b"null")  # most of the file, and parsed only for the regions shown
     properties: Any = None  # its category's, filled in by us
 
@@ -137,7 +137,7 @@ def _read(top: Path, members: Sequence[Member], named: Member | None) -> Corpus 
 def _regions(file: Member) -> _Regions:
     found = parse_json(file.read().removeprefix(codecs.BOM_UTF8), _Instances, file.path)
     categories: dict[Id | None, AttributeSet] = {
-        one.id: of_category(one.name.strip()) for one in found.categories
+        one.id: of_category(" ".join(one.name.split())) for one in found.categories
     }
     photographs = {
         one.id: Gathering(
