@@ -14,7 +14,7 @@ TRIAL_COLUMNS = {
     "scene": "The item's scene, positions aside.",
     "domain": "The item's domain.",
     "language": "The language of the phrase.",
-    "list": "The Latin-square list, from 1.",
+    "list": "The list of trials, from 1.",
     "position": "The trial's place among this person's main trials, from 1.",
     "phrase": "The description as shown.",
     "chosen": "The id of the entity or region that was chosen. Empty if none was.",
@@ -58,7 +58,7 @@ TIMES = ("rt_ms", "reading_ms")
 
 RUN_COLUMNS = {
     "participant": TRIAL_COLUMNS["participant"],
-    "list": "The Latin-square list, from 1. Empty for someone who never got one.",
+    "list": "The list of trials, from 1. Empty for someone who never got one.",
     "status": "As in the trial table, or else screened-out or withdrawn (data deleted).",
     "trials": "How many main trials are stored.",
     "simulated": TRIAL_COLUMNS["simulated"],

@@ -41,6 +41,8 @@ def demo(folder: Path, no_serve: bool, port: int) -> None:
 )
 @click.option("--pictures", default="", metavar="PATH", help="A folder of the corpus's pictures.")
 @click.option("--translation", default="", metavar="FILE", help="Page texts in another language.")
+@click.option("--participants", type=click.IntRange(1), help="Fit every item to this many people.")
+@click.option("--trials", type=click.IntRange(1, 2000), help="With that, main trials for each.")
 @click.option("--seed", default=1, type=SEED, help="Decides every random choice.")
 def init(folder: Path, **options: Any) -> None:
     """Write a study folder."""
@@ -50,9 +52,11 @@ def init(folder: Path, **options: Any) -> None:
         design = experiment.prepare(study).design
     click.echo(
         f"Wrote {folder}: {len(design.systems)} systems, {study.settings.design.items} items, "
-        f"{len(design.lists)} lists of {design.counts.trials} trials.\n"
-        f"Edit study.toml and the three texts there, then run `refexp check {folder}`."
+        f"{len(design.lists)} lists of {design.counts.trials} trials."
     )
+    for sentence in design.unevenness:
+        click.echo(sentence)
+    click.echo(f"Edit study.toml and the three texts there, then run `refexp check {folder}`.")
 
 
 @click.command()
@@ -103,7 +107,7 @@ def close(folder: Path) -> None:
 @FOLDER
 @click.option("--repeats", default=1, type=click.IntRange(1), help="How many to add.")
 def extend(folder: Path, repeats: int) -> None:
-    """Add repeats of the Latin squares."""
+    """Add repeats of the lists."""
     click.echo(f"The study now needs {experiment.extend(folder, repeats)} participants in all.")
 
 

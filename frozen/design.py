@@ -78,6 +78,7 @@ class Counts(Frozen):
     practice: int
     catch: int
     duplicated_items: int  # added to fill the last Latin square
+    is_latin: bool = True  # if false, the lists are as even as the numbers allow
 
 
 class Outline(Frozen):
@@ -108,6 +109,12 @@ class Outline(Frozen):
     def display_kind(self) -> str:
         """A corpus has one."""
         return self.displays[0].kind
+
+    @property
+    def unevenness(self) -> list[str]:
+        counts, items = self.counts, {trial.item for trial in self.trials if trial.role == "main"}
+        size = (len(self.systems), len(items), counts.trials, counts.lists)
+        return [] if counts.is_latin else unevenness(*size)
 
     @cached_property
     def photographs(self) -> set[str]:
@@ -145,6 +152,25 @@ class Design(Outline):
     lists: list[list[int]]  # these three hold indexes of `trials`, and so does a run's plan
     practice: list[int]
     catch: list[int]
+
+
+def unevenness(systems: int, items: int, trials: int, lists: int) -> list[str]:
+    """Sentences on what is unequal in lists that are as even as these numbers allow."""
+    total, found = trials * lists, []
+    if trials < systems:
+        found.append(f"Each person sees {trials} of the {systems} systems.")
+    elif trials % systems:
+        found.append(f"Each person sees each system {_either(trials, systems)} times.")
+    if total < items * systems:
+        found.append(f"Each item is shown with {_either(total, items)} of the {systems} systems.")
+    elif total % (items * systems):
+        people = _either(total, items * systems)
+        found.append(f"Each system's phrase for an item is seen by {people} people a repeat.")
+    return found
+
+
+def _either(total: int, parts: int) -> str:
+    return f"{total // parts}" + f" or {total // parts + 1}" * bool(total % parts)
 
 
 def _is_wide(character: str) -> bool:

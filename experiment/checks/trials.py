@@ -31,6 +31,8 @@ def check_trials(design: Design) -> Iterator[Concern]:
     yield from _identical_systems(design)
     yield from _repeated_scenes(design)
     yield from _displays(design)
+    summary = "No Latin squares fit these numbers. The mixed models allow for what is uneven."
+    yield from grouped("warning", "uneven", summary, design.unevenness)
 
 
 def is_false(trial: Trial) -> bool:

@@ -51,7 +51,8 @@ class Catalogue(BaseModel):
             for size in stock.scene_sizes
         )
         spare = self.facts["scenes"] - len(sizes) if self.seen_once else 0
-        return sizes, design.to_be_made(max(self.supplied, spare))
+        taken = design.to_be_made(max(self.supplied, spare))
+        return sizes, taken if self.seen_once or not design.participants else 0
 
 
 def take_catalogue(settings: Settings, folder: Path) -> Catalogue:

@@ -30,7 +30,7 @@ def other_languages(study: Study, design: Design) -> dict[str, list[str]]:
         return {}  # a launched study does without its corpus
     own = realisers.pop(design.language, None)
     said |= {(NO_SYSTEM, item.id): description for item, description in practice + catch}
-    scenes = {item.id: item.scene for item in corpus.items}
+    scenes = {item.id: item.scene for item in (*corpus.items, *spare)}
     phrases = {code: [""] * len(design.trials) for code in realisers}
     for at, trial in enumerate(design.trials):
         description = said.get((trial.system, trial.item))

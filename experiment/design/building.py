@@ -21,7 +21,7 @@ from ..settings.paths import resolve
 from ..settings.translation import load_translation
 from .colours import names_colours
 from .easy import easy_trials
-from .latin import Numbers, latin_lists
+from .latin import Numbers, make_lists
 from .materials import Materials, load_materials
 from .selection import choose_items
 
@@ -62,11 +62,11 @@ def build_design(
     bench = Workbench(materials.pictures, settings.seed)
     displays, trials = _displays_and_trials(planned, materials, bench, settings.language)
 
-    numbers = Numbers(len(names), len(main), settings.design.trials)
-    scenes = [item.scene.id for item in main] if materials.display.seen_once else None
+    numbers = Numbers(len(names), len(main), settings.design.trials, settings.design.participants)
+    groups = [(item.scene.domain, item.scene.id) for item in main]
     lists = [
         [item * len(names) + system for item, system in pairs]
-        for pairs in latin_lists(numbers, settings.seed, scenes)
+        for pairs in make_lists(numbers, settings.seed, groups, materials.display.seen_once)
     ]
     if not all(any(trials[at].is_shown for at in one) for one in lists):
         raise InputError("So many outputs are empty that a participant would have nothing to do.")
@@ -85,6 +85,7 @@ def build_design(
             practice=len(practice),
             catch=len(catch),
             duplicated_items=numbers.duplicates,
+            is_latin=numbers.is_latin,
         ),
         procedure=Procedure.model_validate(dict(settings.procedure, other_answers=other_answers)),
         colour_check=settings.procedure.colour_check and names_colours(trials, messages),

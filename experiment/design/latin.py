@@ -1,24 +1,39 @@
-"""Repeated Latin squares: which numbers balance, and the lists that they give."""
+"""The numbers of a design, and its lists: repeated Latin squares wherever they fit."""
 
 import random
 from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
+from math import ceil
 
 from ...errors import InputError
+from ...frozen.design import unevenness
+
+MOST_DEALT = 1_000_000
 
 
 @dataclass(frozen=True)
 class Numbers:
-    """The size of a design. Items are padded with duplicates to fill the last square."""
+    """The size of a design. In Latin squares, duplicates of items fill the last one."""
 
     systems: int
     items: int
     trials: int  # for each participant
+    participants: int = 0  # in a repeat, each with a list; 0 for as many as the squares need
+
+    @property
+    def is_latin(self) -> bool:
+        if not self.participants:
+            return True
+        squares = replace(self, participants=0)
+        if squares.imbalance() or self.participants % squares.lists:
+            return False
+        # A second round would show the duplicates twice more than the other items.
+        return self.participants == squares.lists or not squares.duplicates
 
     @property
     def duplicates(self) -> int:
-        return -self.items % self.systems
+        return -self.items % self.systems if self.is_latin else 0
 
     @property
     def blocks(self) -> int:
@@ -27,16 +42,27 @@ class Numbers:
 
     @property
     def lists(self) -> int:
-        return self.blocks * self.systems
+        return self.participants or self.blocks * self.systems
+
+    @property
+    def unevenness(self) -> list[str]:
+        return (
+            [] if self.is_latin else unevenness(self.systems, self.items, self.trials, self.lists)
+        )
 
     def imbalance(self, most_items: int | None = None) -> str | None:
         """Why these numbers cannot balance with at most `most_items` items, or None if they can."""
         if most_items is not None and self.items > most_items:
             return f"only {most_items} items are available"
-        if self.trials % self.systems:
+        if self.trials % self.systems and not self.participants:
             return "each person must see every system equally often"
         if self.trials > self.items:
             return "nobody may see an item twice"
+        if self.participants * self.trials > MOST_DEALT:
+            return f"a repeat is limited to {MOST_DEALT:,} trials in all"
+        if self.participants:
+            is_enough = self.participants * self.trials >= max(self.items, self.systems)
+            return None if is_enough else "there are too few trials to show every item and system"
         if (self.items + self.duplicates) % self.trials:
             return "the items must divide evenly among participants"
         return None
@@ -44,6 +70,12 @@ class Numbers:
     def nearest(self, most_items: int | None = None) -> "Numbers | None":
         """The balanced numbers closest to these, using at most `most_items` items."""
         step = self.systems
+        if self.participants:
+            items = self.items if most_items is None else min(self.items, most_items)
+            fewest = ceil(max(items, step) / self.participants)
+            trials = min(max(self.trials, fewest), items, MOST_DEALT // self.participants)
+            near = replace(self, items=items, trials=trials)
+            return None if near.imbalance() else near
         most = most_items if most_items is not None else self.items + self.trials + 2 * step
         options = []
         for trials in range(step, min(most, 2 * self.trials + step) + 1, step):
@@ -57,12 +89,24 @@ class Numbers:
 
     def repeats_scenes(self, scene_sizes: Collection[int]) -> bool:
         """Whether someone must meet a scene twice, given how many items each scene has."""
+        if not self.is_latin:
+            return self.trials > self.most_unrepeated(scene_sizes)
         return self.trials > len(scene_sizes) or self.items > _spread(
             Counter(scene_sizes), self.blocks
         )
 
+    def most_unrepeated(self, scene_sizes: Collection[int]) -> int:
+        """The most trials that the participants can have if none is to meet a scene twice."""
+        sizes, crowd = Counter(scene_sizes), max(scene_sizes, default=1)
+        # Items are taken from the scenes in turn, so no scene gives more than it must.
+        crowd = next((n for n in range(1, crowd) if _spread(sizes, n) >= self.items), crowd)
+        return self.items * (self.participants // crowd) // self.participants
+
     def nearest_unrepeated(self, scene_sizes: Collection[int]) -> "Numbers | None":
         """As `nearest`, among the numbers with which nobody meets a scene twice."""
+        if self.participants:
+            fewer = replace(self, trials=min(self.trials, self.most_unrepeated(scene_sizes)))
+            return fewer if scene_sizes and not fewer.imbalance(sum(scene_sizes)) else None
         step, sizes, options = self.systems, Counter(scene_sizes), []
         most_trials = min(len(scene_sizes), 2 * self.trials + step)
         for blocks in range(1, self.items // step + 2):
@@ -90,6 +134,8 @@ class Numbers:
             if near
             else "There must be at least as many items as systems."
         )
+        if not self.participants:
+            advice += " With design.participants set, any numbers will do."
         raise InputError(
             f"{self.systems} systems, {self.items} items and {self.trials} trials a participant "
             f"cannot balance: {reason}. {advice}"
@@ -99,6 +145,21 @@ class Numbers:
 def _spread(scenes_by_size: Counter[int], blocks: int) -> int:
     """How many items fit in the blocks if each takes one of a scene."""
     return sum(min(size, blocks) * scenes for size, scenes in scenes_by_size.items())
+
+
+def make_lists(
+    numbers: Numbers, seed: int, groups: Sequence[tuple[str, str]], seen_once: bool = False
+) -> list[list[tuple[int, int]]]:
+    """Each list's (item, system) pairs, as indexes. `groups` has each item's domain and scene."""
+    numbers.require_balance()
+    if not numbers.is_latin:
+        from .dealing import dealt_lists  # loads SciPy, which a server seldom needs
+
+        return dealt_lists(numbers.systems, groups, numbers.trials, numbers.lists, seed)
+    squares = replace(numbers, participants=0)
+    scenes = [scene for _, scene in groups] if seen_once else None
+    rounds = range(numbers.lists // squares.lists)
+    return [pairs for turn in rounds for pairs in latin_lists(squares, seed + turn, scenes)]
 
 
 def latin_lists(

@@ -62,7 +62,7 @@ class SettingsSection(BaseModel):
 
 
 class DesignSettings(SettingsSection):
-    """How items and systems are dealt to participants, in repeated Latin squares."""
+    """How items and systems are dealt to participants."""
 
     items: int = Field(
         default=148, ge=1, le=100_000, description="How many of the corpus's items to use."
@@ -71,7 +71,13 @@ class DesignSettings(SettingsSection):
         default=75,
         ge=1,
         le=2000,
-        description="Main trials for each person: a multiple of the systems.",
+        description="Main trials for each person.",
+    )
+    participants: int = Field(
+        default=0,
+        ge=0,
+        le=10_000,
+        description="People in a repeat, each with a list. 0: as many as Latin squares need.",
     )
     repeats: int = Field(
         default=1, ge=1, le=10_000, description="How many people complete each list."
@@ -103,8 +109,9 @@ class DesignSettings(SettingsSection):
         return max(0, self.practice + self.catch - supplied)
 
     def most_items(self, usable: int, supplied: int) -> int:
-        """What practice and catch trials leave of the `usable` items, if some are `supplied`."""
-        return max(0, usable - self.to_be_made(supplied))
+        """What practice and catch trials leave of the `usable` items, if some are `supplied`.
+        With a number of participants they take none: see `choose_items`."""
+        return usable if self.participants else max(0, usable - self.to_be_made(supplied))
 
 
 class ProcedureSettings(SettingsSection):

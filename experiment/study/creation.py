@@ -11,7 +11,7 @@ from ...progress import Progress
 from ..design.building import build_design
 from ..design.materials import load_materials, study_corpus
 from ..design.outside import read_outside
-from ..design.selection import fitting_numbers
+from ..design.sizing import fitting_numbers
 from ..settings.model import BUILTIN_CORPUS, DRAWN_PICTURES, Settings
 from ..settings.paths import resolve
 from ..settings.studyfile import parse_settings, write_settings
@@ -33,6 +33,8 @@ def create_study(
     pictures: PathLike = "",
     translation: PathLike = "",
     split: str = "",
+    participants: int | None = None,
+    trials: int | None = None,
     seed: int = 1,
     progress: Progress | None = None,
 ) -> Study:
@@ -40,8 +42,12 @@ def create_study(
 
     Without `systems` it compares those in `outputs`, or else the paper's fifteen, or on
     photographs the speakers. Nothing is written unless the design can be built.
+
+    With `participants` it keeps every item, and is as even as that number allows.
     """
     folder = Path(folder).resolve()
+    if trials is not None and (trials < 1 or not participants):
+        raise InputError("A number of trials must be 1 or more, and goes with one of participants.")
     for name in (STUDY_FILE, DATABASE_FILE):
         if (folder / name).exists():
             raise InputError(f"{folder / name}: a study is here already. Choose another folder.")
@@ -54,7 +60,7 @@ def create_study(
         "systems": list(systems or TABLE_6_SYSTEMS),
         "outputs": [_from_folder(file, folder) for file in outputs],
         "seed": seed,
-        "design": {"split": split},
+        "design": {"split": split, "participants": participants or 0},
     }
     settings = parse_settings(values, "The study")
     loaded = study_corpus(settings, folder)
@@ -66,7 +72,7 @@ def create_study(
     materials = load_materials(parse_settings(values, "The study"), folder, loaded, outside)
     values["systems"] = [system.name for system in materials.systems]
     settings = parse_settings(values, "The study")
-    settings = settings.model_copy(update={"design": fitting_numbers(materials, settings)})
+    settings = settings.model_copy(update={"design": fitting_numbers(materials, settings, trials)})
 
     texts = _starting_texts(settings, folder)
     built = build_design(settings, folder, texts, materials=materials, progress=progress)

@@ -57,15 +57,19 @@ def _design(design: Outline, repeats: int, trials: pd.DataFrame) -> str:
     if counts.duplicated_items:
         padding = f", of which {counts.duplicated_items} appeared twice to fill the last square"
     language = language_name(design.language) or f"the language with the code “{design.language}”"
+    method = (
+        "Repeated Latin squares" if counts.is_latin else "A design as even as the numbers allow"
+    )
     words = (
         f"We compared {count(len(design.systems), 'system')} "
         f"({listing(design.systems or ['none'])}) on {count(len(items), 'item')} from "
-        f"{design.corpus}{padding}. Descriptions were in {language}. Repeated Latin squares "
+        f"{design.corpus}{padding}. Descriptions were in {language}. {method} "
         f"assigned systems to items in {count(counts.lists, 'list')} of "
         f"{count(counts.trials, 'trial')}, with {count(repeats, 'participant')} planned for each "
         "list; the order of trials was shuffled for each person. "
         f"We analysed the data of {_people(trials)}."
     )
+    words += "".join(f" {sentence}" for sentence in design.unevenness)
     if empty := sum(not one.is_shown for one in design.trials):
         words += (
             f" Empty outputs ({empty:,}) were not shown, and counted as that system's failure for "

@@ -1,4 +1,4 @@
-"""The designer: systems and numbers, with the Latin squares that they give."""
+"""The designer: systems and numbers, with the lists that they give."""
 
 from dataclasses import replace
 from typing import NamedTuple
@@ -83,7 +83,7 @@ def _designer(
 
 def _frozen() -> str:
     frozen = settings_in_force()
-    numbers = Numbers(len(frozen.systems), frozen.design.items, frozen.design.trials)
+    numbers = _numbers(frozen)
     return show(
         "design",
         form=SettingsForm(_labels([frozen.language], {}), frozen),
@@ -147,9 +147,14 @@ def _families(offered: Catalogue) -> dict[str, list[str]]:
     }
 
 
+def _numbers(settings: Settings) -> Numbers:
+    wanted = settings.design
+    return Numbers(len(settings.systems), wanted.items, wanted.trials, wanted.participants)
+
+
 def _plan(settings: Settings, offered: Catalogue) -> Plan:
     wanted, most = settings.design, offered.most_items(settings.systems, settings.design)
-    numbers = Numbers(len(settings.systems), wanted.items, wanted.trials)
+    numbers = _numbers(settings)
     sizes = offered.main_scenes(settings.systems, wanted)
     if obstacle := numbers.imbalance(most):
         nearest = replace(numbers, items=max(1, min(numbers.items, most))).nearest_unrepeated(sizes)

@@ -10,6 +10,7 @@ from flask import abort, request
 from pydantic import ValidationError
 from pydantic.fields import FieldInfo
 
+from ....frozen.design import Design
 from ...settings.model import QuestionSettings, Settings, cause_of
 from ...storage.designs import read_design
 from ...study.lifecycle import edit_study
@@ -37,6 +38,7 @@ def settings_in_force() -> Settings:
     numbers = {
         "items": len({one.item for one in design.trials if one.role == "main"}),
         "trials": design.counts.trials,
+        "participants": 0 if _is_one_round(design) else design.counts.lists,
         "repeats": status().repeats,
         "practice": len(design.practice),
         "catch": len(design.catch),
@@ -53,6 +55,12 @@ def settings_in_force() -> Settings:
         | {"procedure": settings.procedure.model_copy(update=procedure)}
         | {"design": settings.design.model_copy(update=numbers), "exclusions": study().exclusions}
     )
+
+
+def _is_one_round(design: Design) -> bool:
+    """Of Latin squares, so that it shows each phrase once, but for the duplicates."""
+    counts, phrases = design.counts, sum(trial.role == "main" for trial in design.trials)
+    return counts.is_latin and counts.lists * counts.trials < 2 * phrases
 
 
 @dataclass

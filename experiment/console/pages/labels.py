@@ -18,6 +18,7 @@ class Label(NamedTuple):
 DESIGN = {
     "design.items": Label("Items"),
     "design.trials": Label("Trials per person"),
+    "design.participants": Label("Participants (0: as needed)"),
     "design.practice": Label("Practice trials"),
     "design.catch": Label("Catch trials"),
     "design.repeats": Label("Repeats"),

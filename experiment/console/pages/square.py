@@ -1,10 +1,10 @@
-"""The Latin squares as a picture: lists down, items across, and a colour for each system."""
+"""A design as a picture: lists down, items across, and a colour for each system."""
 
 from collections.abc import Sequence
 from colorsys import hls_to_rgb
 from typing import NamedTuple
 
-from ...design.latin import Numbers, latin_lists
+from ...design.latin import Numbers, make_lists
 
 MOST_CELLS = 30_000  # past this, a cell is smaller than a pixel or two
 # Paul Tol's muted scheme, which stays distinct to colour-blind readers.
@@ -27,19 +27,23 @@ class Square(NamedTuple):
 
 
 def draw_square(numbers: Numbers, systems: Sequence[str], seed: int) -> Square | None:
-    """The lists that `seed` deals, with each block's items side by side. None if too large."""
+    """Such lists as these numbers give, with the items of a list side by side where they can be.
+    None if too large."""
     if numbers.lists * numbers.trials > MOST_CELLS:
         return None
     cells: list[list[str]] = [[] for _ in systems]
-    for row, pairs in enumerate(latin_lists(numbers, seed)):
-        first = row // numbers.systems * numbers.trials
-        for column, (_, system) in enumerate(pairs, first):
+    columns: dict[tuple[int, int], int] = {}
+    for row, pairs in enumerate(make_lists(numbers, seed, [("", "")] * numbers.items)):
+        # In squares, an item that pads another block has a column there too.
+        block = row // numbers.systems % numbers.blocks if numbers.is_latin else 0
+        for item, system in pairs:
+            column = columns.setdefault((block, item), len(columns))
             cells[system].append(f"M{column}.06 {row}.06h.88v.88h-.88z")
     patches = [
         Patch(name, _colour(at, len(systems)), "".join(cells[at]))
         for at, name in enumerate(systems)
     ]
-    return Square(numbers.blocks * numbers.trials, numbers.lists, patches)
+    return Square(len(columns), numbers.lists, patches)
 
 
 def _colour(at: int, systems: int) -> str:

@@ -252,3 +252,13 @@ def test_a_broken_study_file_is_named_and_the_monitor_goes_on(console):
     console.study.file.write_text("systems = [", encoding="utf-8")
     assert "study.toml" in words_of(console.get("design"))
     assert console.get("monitor").status_code == 200
+
+
+def test_with_a_number_of_participants_any_numbers_are_saved(console):
+    console.settled("design")
+    wanted = {"systems": SYSTEMS, "design.items": 420, "design.trials": 61}
+    assert "cannot balance" in console.post("design/plan", wanted).text
+    page = console.post("design", wanted | {"design.participants": 7})
+    assert f"Each item is shown with 1 or 2 of the {len(SYSTEMS)} systems." in words_of(page)
+    assert 'viewBox="0 0 420 7"' in page.text
+    assert "421 items" in words_of(console.settled("scenes"))  # the practice trial has its own

@@ -1,0 +1,121 @@
+"""The numbers that `init` gives a study."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import islice
+from math import ceil
+
+from pydantic import ValidationError
+
+from ...errors import InputError
+from ...generation.scene import Item
+from ..settings.model import DesignSettings, Settings
+from .easy import plain_trials
+from .latin import Numbers
+from .materials import Materials
+from .selection import choose_items, easy_scenes, set_aside
+
+FEWEST_PRACTICE = 2  # trials, for which it is worth giving up photographs that have phrases
+
+
+def fitting_numbers(materials: Materials, settings: Settings, trials: int | None) -> DesignSettings:
+    """The [design] numbers nearest to those of `settings`, the paper's, that suit the materials."""
+    if settings.design.participants:
+        numbers, made = _for_participants(materials, settings, trials)
+    elif materials.display.seen_once:
+        numbers, made = _for_single_sight(materials, settings)
+    else:
+        numbers, made = _for_squares(materials, settings)
+    supplied = min(settings.design.practice, len(materials.practice))
+    return numbers.model_copy(update={"practice": supplied or made})
+
+
+# Each of these three returns the numbers without practice, and how many such trials it can make.
+
+
+def _for_squares(materials: Materials, settings: Settings) -> tuple[DesignSettings, int]:
+    usable = len(materials.usable)
+    most = min(settings.design.practice, usable // 4, usable - len(materials.systems))
+    spare = 0 if materials.practice else _count_plain(materials, settings, materials.usable, most)
+    numbers = _nearest(materials, settings, usable - spare, [])
+    _, rest = choose_items(materials, settings.model_copy(update={"design": numbers}))
+    return numbers, _count_plain(materials, settings, rest, spare)
+
+
+def _for_single_sight(materials: Materials, settings: Settings) -> tuple[DesignSettings, int]:
+    made = [] if materials.practice else _affordable(materials, settings)
+    easy, taken = easy_scenes(materials, made), {item.id for item in made}
+    scenes = Counter(item.scene.id for item in materials.usable if item.id not in taken)
+    sizes = [size for scene, size in scenes.items() if scene not in easy]
+    return _nearest(materials, settings, scenes.total(), sizes), len(made)
+
+
+def _for_participants(
+    materials: Materials, settings: Settings, trials: int | None
+) -> tuple[DesignSettings, int]:
+    """Every item is kept."""
+    wanted, items, once = settings.design, len(materials.usable), materials.display.seen_once
+    if not items:
+        raise InputError(f"{materials.corpus.name} has no item that every system can describe.")
+    scenes = Counter(item.scene.id for item in materials.usable)
+    if trials is None:
+        size = Numbers(len(materials.systems), items, 1, wanted.participants)
+        most = size.most_unrepeated(scenes.values()) if once else items
+        trials = _best_trials(size, wanted.trials, most)
+    changes = {"items": items, "trials": min(trials, items), "practice": 0}
+    try:
+        numbers = DesignSettings.model_validate(wanted.model_dump() | changes)
+    except ValidationError:
+        raise InputError(
+            f"{items:,} items would give each of {wanted.participants:,} participant(s) {trials:,} "
+            "trials, which is past the limits of a study. Choose fewer items, or more participants."
+        ) from None
+    if once:
+        spare = set_aside(materials, settings, wanted.practice)
+        return numbers, sum(item.scene.id not in scenes for item in spare)
+    _, rest = choose_items(materials, settings.model_copy(update={"design": numbers}))
+    return numbers, _count_plain(materials, settings, rest, wanted.practice)
+
+
+def _nearest(
+    materials: Materials, settings: Settings, most_items: int, scene_sizes: Sequence[int]
+) -> DesignSettings:
+    paper, systems = settings.design, len(materials.systems)
+    items = max(1, min(paper.items, most_items))
+    ideal = Numbers(systems, items, min(paper.trials, items))
+    if (near := ideal.nearest_unrepeated(scene_sizes) or ideal.nearest(most_items)) is None:
+        raise InputError(
+            f"{materials.corpus.name} has {len(materials.usable)} item(s) that every system can "
+            f"describe, and {systems} systems need at least {systems}. Choose fewer systems."
+        )
+    return paper.model_copy(update={"items": near.items, "trials": near.trials, "practice": 0})
+
+
+def _count_plain(materials: Materials, settings: Settings, items: Sequence[Item], most: int) -> int:
+    return len(list(islice(plain_trials(materials, items, settings.language), max(0, most))))
+
+
+def _best_trials(numbers: Numbers, usual: int, most: int) -> int:
+    """Near the `usual` number, or up to twice that to show every phrase; and within `most`, unless
+    items or systems would go unseen. Latin squares come first, then a multiple of the systems."""
+    step, people = numbers.systems, numbers.participants
+    fewest = max(ceil(numbers.items / people), min(step, numbers.items))
+    most = max(fewest, min(most, 2 * usual))
+    fewest = max(fewest, min(most, ceil(numbers.items * step / people)))
+    ideal = min(most, max(fewest, usual))
+
+    def rank(trials: int) -> tuple[bool, bool, int]:
+        return not replace(numbers, trials=trials).is_latin, trials % step > 0, abs(trials - ideal)
+
+    return min(range(max(fewest, 2 * ideal // 3), min(most, 4 * ideal // 3) + 1), key=rank)
+
+
+def _affordable(materials: Materials, settings: Settings) -> list[Item]:
+    """As many practice items as leave the main trials nearly all of their scenes."""
+    scenes = {item.scene.id for item in materials.usable}
+    found = set_aside(materials, settings, settings.design.practice)
+    free = sum(item.scene.id not in scenes for item in found)
+    plenty = len(scenes) - settings.design.items
+    needed = min(FEWEST_PRACTICE, len(scenes) // 4, len(scenes) - len(materials.systems))
+    return found[: max(free, plenty, needed)]
