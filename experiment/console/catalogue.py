@@ -12,6 +12,8 @@ from ...generation.filters import Facets, facets_of
 from ..displays.kinds import kind_for
 from ..settings.model import DesignSettings, Settings
 
+MOST_EASY = 200  # practice and catch trials together
+
 
 class Stock(NamedTuple):
     """Items that are alike in all that decides whether a design can use them."""
@@ -29,6 +31,7 @@ class Catalogue(BaseModel):
     stock: list[Stock]
     supplied: int = 0  # practice phrases, whose items are not in stock
     seen_once: bool = False  # see `DisplayKind`
+    easy_scenes: int = 0  # then, how many of them can give a practice or catch trial
 
     def most_items(self, systems: Collection[str], design: DesignSettings) -> int:
         """How many items `choose_items` would have for the main trials."""
@@ -39,6 +42,18 @@ class Catalogue(BaseModel):
         """How many of them each scene has. Empty where people may meet a scene again."""
         sizes, taken = self._usable(systems, design)
         return sizes[taken:] if self.seen_once else []
+
+    def with_fitting_practice(
+        self, systems: Collection[str], design: DesignSettings
+    ) -> DesignSettings:
+        """With no more practice than `init` would give a study of photographs."""
+        if not self.seen_once:
+            return design
+        scenes = len(self._usable(systems, design)[0])
+        most = design.affordable_practice(self.facts["scenes"] - scenes, scenes, len(systems))
+        possible = max(0, self.easy_scenes + self.supplied - design.catch)
+        practice = min(design.practice, max(most, self.supplied), possible)
+        return design.model_copy(update={"practice": practice})
 
     def _usable(self, systems: Collection[str], design: DesignSettings) -> tuple[list[int], int]:
         """Items by scene, the fewest first, and how many go to practice and catch trials."""
@@ -59,8 +74,9 @@ def take_catalogue(settings: Settings, folder: Path) -> Catalogue:
     from ...generation.algorithms.registry import CHALLENGE_SYSTEMS, system_names
     from ...generation.corpora.inventory import take_inventory
     from ...realiser.loading import languages
-    from ..design.materials import load_materials, study_corpus
+    from ..design.materials import Materials, load_materials, study_corpus
     from ..design.outside import read_outside
+    from ..design.selection import set_aside
 
     corpus = study_corpus(settings, folder)
     (outside, practice), spoken = read_outside(settings, folder, corpus), languages(corpus.lexicons)
@@ -76,6 +92,7 @@ def take_catalogue(settings: Settings, folder: Path) -> Catalogue:
             lacking = tuple(name for name, items in described.items() if item.id not in items)
             stock[facets_of(item), lacking][item.scene.id] += 1
     first = corpus.items[0].scene
+    once = kind_for(first).seen_once
     inventory, built_in = take_inventory(corpus), system_names()
     if first.photograph:  # nothing to choose attributes from
         built_in = ["human"] * bool(human)
@@ -98,5 +115,6 @@ def take_catalogue(settings: Settings, folder: Path) -> Catalogue:
         },
         stock=[Stock(*kind, list(stock[kind].values())) for kind in sorted(stock)],
         supplied=len(practice),
-        seen_once=kind_for(first).seen_once,
+        seen_once=once,
+        easy_scenes=len(set_aside(Materials(corpus, [], [], practice), settings, MOST_EASY * once)),
     )

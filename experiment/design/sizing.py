@@ -16,8 +16,6 @@ from .latin import Numbers
 from .materials import Materials
 from .selection import choose_items, easy_scenes, set_aside
 
-FEWEST_PRACTICE = 2  # trials, for which it is worth giving up photographs that have phrases
-
 
 def fitting_numbers(materials: Materials, settings: Settings, trials: int | None) -> DesignSettings:
     """The [design] numbers nearest to those of `settings`, the paper's, that suit the materials."""
@@ -112,10 +110,7 @@ def _best_trials(numbers: Numbers, usual: int, most: int) -> int:
 
 
 def _affordable(materials: Materials, settings: Settings) -> list[Item]:
-    """As many practice items as leave the main trials nearly all of their scenes."""
     scenes = {item.scene.id for item in materials.usable}
     found = set_aside(materials, settings, settings.design.practice)
     free = sum(item.scene.id not in scenes for item in found)
-    plenty = len(scenes) - settings.design.items
-    needed = min(FEWEST_PRACTICE, len(scenes) // 4, len(scenes) - len(materials.systems))
-    return found[: max(free, plenty, needed)]
+    return found[: settings.design.affordable_practice(free, len(scenes), len(materials.systems))]

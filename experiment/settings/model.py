@@ -19,6 +19,7 @@ from ...generation.filters import Filters
 
 BUILTIN_CORPUS = "builtin"
 DRAWN_PICTURES = "drawn"
+FEWEST_PRACTICE = 2  # trials, for which it is worth giving up photographs that have phrases
 ANY_CASE = BeforeValidator(lambda text: text.strip().lower() if isinstance(text, str) else text)
 CODE = r"^[A-Za-z0-9_-]{0,64}$"
 COLUMN = r"^[A-Za-z][A-Za-z0-9_]{0,39}$"
@@ -107,6 +108,12 @@ class DesignSettings(SettingsSection):
     def to_be_made(self, supplied: int) -> int:
         """How many practice and catch trials need a phrase, if some are `supplied`."""
         return max(0, self.practice + self.catch - supplied)
+
+    def affordable_practice(self, spare: int, scenes: int, systems: int) -> int:
+        """How many photographs may go to practice, if `scenes` have usable items and `spare` none.
+        The main trials keep nearly all of theirs."""
+        needed = min(FEWEST_PRACTICE, scenes // 4, scenes - systems)
+        return min(self.practice, max(spare, scenes - self.items, needed))
 
     def most_items(self, usable: int, supplied: int) -> int:
         """What practice and catch trials leave of the `usable` items, if some are `supplied`.

@@ -31,6 +31,7 @@ class Plan(NamedTuple):
     estimate: Estimate | None = None
     obstacle: str | None = None
     nearest: Numbers | None = None  # beside a square: those with which no picture comes twice
+    practice: int | None = None  # to go with `nearest`
 
 
 @blueprint.get("")
@@ -155,10 +156,20 @@ def _numbers(settings: Settings) -> Numbers:
 def _plan(settings: Settings, offered: Catalogue) -> Plan:
     wanted, most = settings.design, offered.most_items(settings.systems, settings.design)
     numbers = _numbers(settings)
-    sizes = offered.main_scenes(settings.systems, wanted)
-    if obstacle := numbers.imbalance(most):
-        nearest = replace(numbers, items=max(1, min(numbers.items, most))).nearest_unrepeated(sizes)
-        return Plan(numbers, most, obstacle=obstacle, nearest=nearest or numbers.nearest(most))
+    fitting, obstacle = (
+        offered.with_fitting_practice(settings.systems, wanted),
+        numbers.imbalance(most),
+    )
+    if offered.seen_once and wanted.to_be_made(offered.supplied) > offered.easy_scenes:
+        easy = offered.easy_scenes
+        obstacle = obstacle or f"only {easy} photographs can give a practice or catch trial"
+    if obstacle:
+        room = offered.most_items(settings.systems, fitting)
+        fewer = replace(numbers, items=max(1, min(numbers.items, room)))
+        nearest = fewer.nearest_unrepeated(offered.main_scenes(settings.systems, fitting))
+        nearest = nearest or numbers.nearest(room)
+        return Plan(numbers, most, obstacle=obstacle, nearest=nearest, practice=fitting.practice)
     square = draw_square(numbers, settings.systems, settings.seed)
+    sizes = offered.main_scenes(settings.systems, wanted)
     better = numbers.nearest_unrepeated(sizes) if numbers.repeats_scenes(sizes) else None
     return Plan(numbers, most, square, estimate(numbers, settings), nearest=better)

@@ -18,9 +18,9 @@ class Label(NamedTuple):
 DESIGN = {
     "design.items": Label("Items"),
     "design.trials": Label("Trials per person"),
-    "design.participants": Label("Participants (0: as needed)"),
     "design.practice": Label("Practice trials"),
     "design.catch": Label("Catch trials"),
+    "design.participants": Label("People (0: any)"),
     "design.repeats": Label("Repeats"),
     "language": Label("Language"),
     "procedure.kind": Label(

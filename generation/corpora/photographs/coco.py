@@ -165,7 +165,7 @@ def _every_region(regions: _Regions, domain: str) -> Iterator[Item]:
     for one in regions.annotations.values():
         if not one.iscrowd:
             scene = regions.photographs[one.image_id].scene(one(), domain)
-            yield Item(scene.target.id, scene, columns=_category(one.properties))
+            yield Item(scene.target.id, scene, columns=_columns(one.properties))
 
 
 def _referred(refs: Sequence[_Ref], regions: _Regions, domain: str, source: Path) -> Iterator[Item]:
@@ -182,13 +182,18 @@ def _referred(refs: Sequence[_Ref], regions: _Regions, domain: str, source: Path
             said = in_words([sentence.raw or sentence.sent for sentence in ref.sentences])
             scene = regions.photographs[one.image_id].scene(one(), domain)
             yield Item(
-                str(ref.ref_id), scene, said, split=ref.split, columns=_category(one.properties)
+                str(ref.ref_id),
+                scene,
+                said,
+                split=ref.split,
+                columns=_columns(one.properties, ref.split),
             )
 
 
 @lru_cache(maxsize=4096)
-def _category(properties: AttributeSet) -> Columns:
-    return tuple(("category", category) for _, category in properties)
+def _columns(properties: AttributeSet, split: str | None = None) -> Columns:
+    category = [("category", name) for _, name in properties]
+    return (*category, ("split", split)) if split else tuple(category)
 
 
 def _holds_pictures(package: Path) -> bool:

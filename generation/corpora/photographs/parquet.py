@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -46,7 +47,7 @@ def read_parquet(path: Path) -> Corpus | None:
 
 def _items(files: Sequence[Path], domain: str) -> tuple[Item, ...]:
     photographs: dict[str, Gathering] = {}
-    targets: dict[str, tuple[Entity, Gathering, _Row, str, dict[str, Any]]] = {}
+    items: dict[str, Item] = {}
     for file in files:
         for number, cells in enumerate(read_rows(file), 1):
             try:
@@ -56,22 +57,31 @@ def _items(files: Sequence[Path], domain: str) -> tuple[Item, ...]:
             shared, embedded = ROW_NUMBER.sub("", row.file_name), embedded_name(file.name, number)
             photograph = photographs.setdefault(shared, Gathering(shared, Photograph(embedded)))
             name = f"{file.stem}-{number}" if row.question_id is None else str(row.question_id)
-            if name in targets:
-                raise InputError(f"{file}, row {number}: an earlier row has the id {name} too.")
             entity = Entity(name, NOTHING, region=Region(row.bbox, _outline(row)))
+            said = in_words([row.answer] if isinstance(row.answer, str) else row.answer or [])
+            scene, split = photograph.scene(entity, domain), PART.sub("", file.stem)
+            item = Item(
+                name, scene, said, split=split, columns=_other_columns(cells | {"split": split})
+            )
+            if name in items:
+                items[name] = _merged(items[name], item, f"{file}, row {number}")
+                continue
             photograph.add(entity, file)
             if not row.iscrowd:
-                targets[name] = entity, photograph, row, PART.sub("", file.stem), cells
-    return tuple(
-        Item(
-            name,
-            photograph.scene(entity, domain),
-            in_words([row.answer] if isinstance(row.answer, str) else row.answer or []),
-            split=split,
-            columns=_other_columns(cells),
+                items[name] = item
+    return tuple(items.values())
+
+
+def _merged(first: Item, again: Item, place: str) -> Item:
+    """A region may have several rows in one split."""
+    if (first.scene.id, first.scene.target) != (again.scene.id, again.scene.target):
+        raise InputError(f"{place}: an earlier row has the id {first.id} for another region.")
+    if first.split != again.split:
+        raise InputError(
+            f"{place}: {first.id} is in the split {first.split} too. Give the files of only one "
+            "of the two as the corpus."
         )
-        for name, (entity, photograph, row, split, cells) in targets.items()
-    )
+    return replace(first, references=tuple(dict.fromkeys(first.references + again.references)))
 
 
 def _outline(row: _Row) -> bytes | None:

@@ -12,7 +12,8 @@ from ..materials.folder import REGIONS, SHEET_SUFFIXES, find_sheet
 from .scenes import Gathering, in_words, of_category, without_collection
 
 BOX = ("x", "y", "width", "height")
-OPTIONAL = (*BOX, "mask", "category", "reference", "domain", "condition", "split")
+NOT_KEPT = ("item", "image", *BOX, "mask", "reference", "domain")  # for the trial table
+OPTIONAL = (*NOT_KEPT[2:], "category", "condition", "split")
 
 Cells = dict[str, Any]
 
@@ -85,12 +86,11 @@ def _region(cells: Cells) -> Region:
 def _item(
     target: Entity, photograph: Gathering, cells: Cells, said: list[str], domain: str
 ) -> Item:
-    own = [name for name in cells if name == "category" or name not in ("item", "image", *OPTIONAL)]
     return Item(
         target.id,
         photograph.scene(target, cells.get("domain") or domain),
         in_words(said),
         condition=cells.get("condition") or None,
         split=cells.get("split") or None,
-        columns=tuple((name, cells[name]) for name in own),
+        columns=tuple((name, cells[name]) for name in cells if name not in NOT_KEPT),
     )

@@ -1,6 +1,9 @@
 import time
 
+import pytest
+
 from support.firefox import firefox
+from support.photographs import SIZE, photograph_study, write_coco
 from support.studies import responses_of, runs_of, wait_until
 
 TRIALS, HIDDEN_TRIAL = 31, 4
@@ -38,3 +41,21 @@ def test_a_whole_list_in_firefox(new_server, tmp_path):
     for row, (least, most) in zip(rows, bounds, strict=True):
         assert least - 1 < row["rt_ms"] < most
     assert runs_of(server.study)[0].status == "counted"
+
+
+def test_a_photograph_in_two_phases_in_firefox(new_server, tmp_path):
+    said, corpus = {"a": {12: "the cup"}}, write_coco(tmp_path / "coco", 1)
+    server = new_server(
+        photograph_study(tmp_path / "s", corpus, said, {"procedure.kind": "two-phase"})
+    )
+    with firefox(tmp_path / "profile") as browser:
+        browser.send("Navigate", url=server.url)
+        for step in ("#agree", "#begin", "#start", "#reveal"):
+            browser.click(*browser.centres(step)[0])
+        x, y = browser.centres("#photograph img")[0]
+        scale = browser.evaluate("document.querySelector('#photograph img').width") / SIZE[0]
+        browser.click(round(x - 80 * scale), round(y + 40 * scale))
+        browser.centres("#debrief")
+    ((row,),) = responses_of(server.study)
+    assert (row["point_x"], row["point_y"]) == pytest.approx((120, 190), abs=2)
+    assert (row["outcome"], row["reading_ms"] > 0) == ("correct", True)

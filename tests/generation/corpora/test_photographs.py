@@ -65,6 +65,7 @@ def test_refcoco_names_items_by_ref_and_takes_its_sentences_as_references(tmp_pa
     assert [one.text for one in corpus.items[1].references] == ["Pink café cup 3!", "cup on table"]
     assert corpus.pictures == tmp_path / "images/mscoco/images/train2014"
     assert describe_items(corpus, ["human"])["human", "101"].phrase == "Pink café cup 1!"
+    assert corpus.items[0].columns == (("category", "cup"), ("split", "testA"))
     assert len(load_corpus(folder / "refs(google).p").items) == 1
     with pytest.raises(InputError, match=r"no item has the split 'val'.*testA, train"):
         load_corpus(folder, split="val")
@@ -181,6 +182,17 @@ def test_parquet_rows_of_one_photograph_are_one_scene(tmp_path):
     found = dict(PictureFolder(corpus.pictures).read(names))
     assert found == {name: encoded(scene_picture(int(n))) for name, n in names.items()}
     assert len(load_corpus(file).items) == 2
+
+    pyarrow.parquet.write_table(
+        pyarrow.Table.from_pylist([rows[0], rows[0] | {"answer": ["it"]}]), file
+    )
+    assert [one.text for one in load_corpus(file).items[0].references] == [
+        "the table",
+        "that one",
+        "it",
+    ]
+    with pytest.raises(InputError, match="row 1: 10 is in the split testA too"):
+        load_corpus(tmp_path)
 
     file.write_bytes(file.read_bytes()[:-20])
     with pytest.raises(InputError, match=r"val-00000-of-00001\.parquet: cannot be read as parquet"):

@@ -1,5 +1,6 @@
 """Files that come through the console."""
 
+import html
 import json
 import re
 
@@ -16,7 +17,7 @@ from support.console import log_in_as_announced, words_of
 from support.corpus_files import trial, write_zip
 from support.forked import ForkedServer
 from support.materials import ENTITIES, SCENES, TABLEWARE
-from support.photographs import BOXES, SIZE, encoded, scene_picture, write_refcoco
+from support.photographs import BOXES, ROOMS, SIZE, encoded, scene_picture, write_refcoco
 
 SHEETS = {"entities.csv": ENTITIES.encode(), "scenes.csv": SCENES.encode()}
 
@@ -266,3 +267,19 @@ def test_a_mask_may_have_the_name_of_its_photograph(console):
     edit_settings(console.study.file, numbers | {"systems": ["human"]})
     (display,) = prepare(console.study).design.displays
     assert display.things[0].box == BOXES["cup"]
+
+
+def test_the_designer_offers_photographs_the_numbers_that_init_would(console):
+    console.upload("materials/materials", files_of(ROOMS))
+    console.upload("materials/outputs", files_of(ROOMS / "models"))
+    console.settled("design")
+    wanted = {"systems": ["precise", "terse", "wordy"], "design.items": 18, "design.trials": 9}
+    page = console.post("design/plan", wanted | {"design.practice": 5})
+    assert "only 2 photographs can give a practice or catch trial" in words_of(page)
+    page = console.post(
+        "design/plan", wanted | {"design.practice": 5, "design.items": 148, "design.trials": 75}
+    )
+    assert "Use 24 items and 12 trials, with 2 to practise" in words_of(page)
+    offer = json.loads(html.unescape(re.search(r'data-sets="([^"]*)"', page.text)[1]))
+    assert "Saved" in console.post("design", wanted | offer).text
+    assert all(concern.level == "warning" for concern in check(console.study))
