@@ -40,7 +40,7 @@ TRIAL_COLUMNS = {
     "pointer": "mouse, touch or pen.",
     "click_x": "Where the press was, from 0 (the stage's left edge) to 1 (its right edge).",
     "click_y": "Where the press was, from 0 (the stage's top) to 1 (its bottom).",
-    "path": "The pointer's path: ms:x:y points separated by spaces, scaled like the press.",
+    "path": "The pointer's path, thinned to 60 points of ms:x:y, scaled like the press.",
     "success": "1 for a right answer in time, 0 for any other outcome.",
     "would_be": "For a run that was excluded or counted by hand: its status without that.",
     "point_x": "The press in a photograph, in its own pixels from the left.",

@@ -23,6 +23,7 @@ WHOSE = click.option(
 @click.option("--archive", is_flag=True, help="A Psych-DS data set with stimuli and design.")
 @click.option("--photographs", is_flag=True, help="Put the photographs in the archive too.")
 @click.option("--participants", is_flag=True, help="A row a person, with the questionnaire.")
+@click.option("--paths", is_flag=True, help="A row for each point of the pointer's paths.")
 @click.option("--payments", is_flag=True, help="The payment list, with recruiter ids.")
 @click.option("--approve", is_flag=True, help="The bare ids of everyone who finished.")
 @WHOSE
@@ -32,17 +33,26 @@ def export(
     archive: bool,
     photographs: bool,
     participants: bool,
+    paths: bool,
     payments: bool,
     approve: bool,
     simulated: bool | None,
 ) -> None:
     """Write the trial table, or a full archive."""
-    if archive + participants + payments + approve > 1:
-        raise click.UsageError("Choose one of --archive, --participants, --payments and --approve.")
+    if archive + participants + paths + payments + approve > 1:
+        raise click.UsageError(
+            "Choose one of --archive, --participants, --paths, --payments and --approve."
+        )
     if photographs and not archive:
         raise click.UsageError("--photographs goes with --archive.")
     if (payments or approve) and simulated:
         raise click.UsageError("Simulated participants are not paid: leave out --simulated.")
+    if paths and simulated:
+        raise click.UsageError("Simulated participants move no pointer: leave out --simulated.")
+    if paths:
+        experiment.export_paths(folder, out)
+        click.echo(f"Wrote {out}.")
+        return
     if approve:
         click.echo(
             f"Wrote {out}, with {experiment.export_approvals(folder, out)} id(s) to approve."

@@ -15,6 +15,7 @@ from .study.creation import create_study as create_study
 from .study.demonstration import demo as demo
 from .study.export import export_approvals as export_approvals
 from .study.export import export_participants as export_participants
+from .study.export import export_paths as export_paths
 from .study.export import export_payments as export_payments
 from .study.export import export_trials as export_trials
 from .study.folder import Study as Study

@@ -15,7 +15,7 @@ from ... import experiment
 from ...progress import Progress
 from ..storage.designs import read_design
 from ..study.folder import Study
-from ..study.jobs import DOWNLOADS, PAY_LISTS, Job
+from ..study.jobs import DOWNLOADS, OF_PEOPLE, Job
 from .background import carry_out
 from .catalogue import take_catalogue
 from .downloads import study_stamp
@@ -65,7 +65,7 @@ def _write(kind: str, study: Study, out: Path, progress: Progress, simulated: bo
         experiment.report(study, out / "report", simulated=simulated, progress=progress)
         return Path(shutil.make_archive(str(out / name), "zip", out / "report")).name
     file = out / f"{name}.{suffix}"
-    if kind in PAY_LISTS:
+    if kind in OF_PEOPLE:
         getattr(experiment, f"export_{kind}")(study, file)
     else:
         getattr(experiment, f"export_{kind}")(study, file, simulated=simulated, **options)

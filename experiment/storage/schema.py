@@ -125,4 +125,6 @@ response = sa.Table(
     sa.Column("point_x", sa.Double),
     sa.Column("point_y", sa.Double),
     sa.Column("distance_px", sa.Double),
+    sa.Column("stage_width", sa.Integer),
+    sa.Column("stage_height", sa.Integer),
 )

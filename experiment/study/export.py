@@ -1,4 +1,4 @@
-"""Files from a study: the trial table, the participant table and the payment list."""
+"""Files from a study: the tables of trials, pointer paths and participants, and payment lists."""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -12,6 +12,7 @@ from ..storage.designs import Pool
 from ..storage.records import people, runs_with_responses
 from ..storage.runs import LABELS
 from .folder import StudyLike, open_study
+from .pointer import PATH_COLUMNS, path_rows
 from .tables import Row, Tables, pool_to_read
 
 BARE_ID = re.compile(r"[\w-]{0,64}\n?")
@@ -37,6 +38,16 @@ def export_trials(study: StudyLike, out: Path | str, *, simulated: bool | None =
     rows = (row for pair in runs_with_responses(study.db, pool) for row in tables.trial_rows(*pair))
     _write(Path(out), tables.trial_columns, rows, pool)
     return pool
+
+
+def export_paths(study: StudyLike, out: Path | str) -> None:
+    """Write a row for each point of people's pointer paths on the main trials."""
+    study = open_study(study)
+    tables = Tables(study, pool_to_read(study, simulated=False))
+    trials = (
+        one for pair in runs_with_responses(study.db, "human") for one in tables.trials(*pair)
+    )
+    _write(Path(out), PATH_COLUMNS, (row for trial in trials for row in path_rows(trial)), "human")
 
 
 def export_participants(

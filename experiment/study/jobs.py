@@ -19,8 +19,9 @@ from ...files.output import output_file
 
 JOBS_FOLDER = ".console"
 # The kinds of job that make a file.
-PAY_LISTS = ("payments", "approvals")  # of people only
-DOWNLOADS = ("report", "trials", "workbook", "participants", "archive", "photographs", *PAY_LISTS)
+PAY_LISTS = ("payments", "approvals")
+OF_PEOPLE = (*PAY_LISTS, "paths")  # which a simulation does not have
+DOWNLOADS = ("report", "trials", "workbook", "participants", "archive", "photographs", *OF_PEOPLE)
 SILENCE_S = 60  # a job that has not been heard from for this long has died
 INTERRUPTED = {"problems": ["The work was interrupted."]}
 

@@ -12,6 +12,7 @@ from ..storage.records import RESPONSE_COLUMNS, has_runs, standings_without_excl
 from ..storage.runs import Run
 from ..tasks.kinds import TASKS
 from .folder import Study
+from .pointer import thinned
 
 Row = tuple[Any, ...]
 NOT_SHOWN = dict.fromkeys(RESPONSE_COLUMNS) | {"outcome": "empty"}
@@ -57,7 +58,13 @@ class Tables:
         return (*(values[name] for name in RUN_COLUMNS), run.consent_version, *answers)
 
     def trial_rows(self, run: Run, responses: Sequence[dict[str, Any]]) -> Iterator[Row]:
-        """A run's main trials, with `trial_columns`. Once it is finished, they include the empty
+        """A run's `trials`, with `trial_columns`."""
+        for trial in self.trials(run, responses):
+            trial["path"] = thinned(trial["path"])
+            yield self._in_order(trial)
+
+    def trials(self, run: Run, responses: Sequence[dict[str, Any]]) -> Iterator[dict[str, Any]]:
+        """All that is known of each main trial. Once a run is finished, these include the empty
         outputs on its list."""
         design = self._design
         catches = [one["outcome"] == "correct" for one in responses if one["role"] == "catch"]
@@ -73,7 +80,7 @@ class Tables:
             answer = TASKS[trial.task].columns(response, design, trial)
             row = {**response, **self._fixed[at], **shared, **answer}
             row["position"] = positions.get(response["trial"])
-            yield self._in_order(row)
+            yield row
 
     def _of_trial(self, trial: Trial) -> dict[str, Any]:
         design, display = self._design, self._design.display_of(trial)

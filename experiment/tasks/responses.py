@@ -8,7 +8,8 @@ from ...frozen.design import Procedure
 from ..displays.base import RefusedError
 
 Flag = Literal["hidden", "blurred", "resized", "altered", "seen", "moved", "scripted"]
-PATH_POINT = r"[0-9]+(:[01](\.[0-9]+)?){2}"  # ms since onset:x:y
+MOST_PATH_LENGTH = 21_000  # a thousand points
+PATH_POINT = r"[0-9]{1,7}(:[01](\.[0-9]+)?){2}"  # ms since onset:x:y
 
 
 class Response(BaseModel):
@@ -27,10 +28,14 @@ class Response(BaseModel):
     refresh_hz: float | None = Field(default=None, ge=0, le=10_000)
     viewport_width: int | None = Field(default=None, ge=0, le=100_000)
     viewport_height: int | None = Field(default=None, ge=0, le=100_000)
+    stage_width: int | None = Field(default=None, ge=0, le=100_000)
+    stage_height: int | None = Field(default=None, ge=0, le=100_000)
     pointer: Literal["mouse", "touch", "pen"] | None = None
     click_x: float | None = Field(default=None, ge=0, le=1)
     click_y: float | None = Field(default=None, ge=0, le=1)
-    path: str = Field(default="", max_length=2000, pattern=f"^({PATH_POINT}( {PATH_POINT})*)?$")
+    path: str = Field(
+        default="", max_length=MOST_PATH_LENGTH, pattern=f"^({PATH_POINT}( {PATH_POINT})*)?$"
+    )
 
 
 ANSWER_FIELDS = ("choice", "point", "unable")

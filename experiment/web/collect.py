@@ -7,13 +7,13 @@ from pydantic import ValidationError
 from ..displays.base import RefusedError
 from ..storage.collection import UnknownRunError, WithdrawnError
 from ..storage.database import StorageError
-from ..tasks.responses import Response
+from ..tasks.responses import MOST_PATH_LENGTH, Response
 from .limits import require_whole_body
 from .site import site
 
 blueprint = Blueprint("collect", __name__)
 
-MOST_RESPONSE_BYTES = 4096
+MOST_RESPONSE_BYTES = MOST_PATH_LENGTH + 2000
 REFUSALS = {UnknownRunError: 404, WithdrawnError: 410}
 
 

@@ -156,14 +156,12 @@ def _numbers(settings: Settings) -> Numbers:
 def _plan(settings: Settings, offered: Catalogue) -> Plan:
     wanted, most = settings.design, offered.most_items(settings.systems, settings.design)
     numbers = _numbers(settings)
-    fitting, obstacle = (
-        offered.with_fitting_practice(settings.systems, wanted),
-        numbers.imbalance(most),
-    )
+    obstacle = numbers.imbalance(most)
     if offered.seen_once and wanted.to_be_made(offered.supplied) > offered.easy_scenes:
         easy = offered.easy_scenes
         obstacle = obstacle or f"only {easy} photographs can give a practice or catch trial"
     if obstacle:
+        fitting = offered.with_fitting_practice(settings.systems, wanted)
         room = offered.most_items(settings.systems, fitting)
         fewer = replace(numbers, items=max(1, min(numbers.items, room)))
         nearest = fewer.nearest_unrepeated(offered.main_scenes(settings.systems, fitting))

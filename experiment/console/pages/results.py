@@ -7,7 +7,7 @@ from flask.typing import ResponseReturnValue
 
 from ...storage.designs import Pool, read_design
 from ...storage.records import has_runs
-from ...study.jobs import DOWNLOADS, PAY_LISTS, Job, find_job
+from ...study.jobs import DOWNLOADS, OF_PEOPLE, PAY_LISTS, Job, find_job
 from ..background import ensure_job
 from ..downloads import study_stamp
 from . import work
@@ -39,6 +39,7 @@ def page() -> str:
         },
         stamp=study_stamp(study(), pool) if any(jobs.values()) else None,
         has_photographs=bool(status().design_hash and read_design(study().db).photographs),
+        of_people=OF_PEOPLE,
         pay_lists=PAY_LISTS,
         minutes=KEEP_S // 60,
     )
@@ -46,7 +47,7 @@ def page() -> str:
 
 @blueprint.post(f"/{KIND}")
 def make(kind: str) -> ResponseReturnValue:
-    simulated = request.form.get("pool") == "simulated" and kind not in PAY_LISTS
+    simulated = request.form.get("pool") == "simulated" and kind not in OF_PEOPLE
     ensure_job(study().folder, kind, time.time_ns(), KEEP_S, simulated=simulated)
     return go("results.page", pool="simulated" if simulated else "human")
 

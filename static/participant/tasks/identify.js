@@ -7,12 +7,11 @@ import { sleep, withoutNetwork } from "../network.js";
 const LATE_PRESS_WAIT_MS = 50; // a press made in time may reach the page just after the deadline
 const DOUBLE_CLICK_MS = 500;
 const DOUBLE_CLICK_PX = 8;
-const PATH_STEP_MS = 40;
-const MOST_PATH_POINTS = 60;
+const MOST_PATH_POINTS = 1000;
 
 const paragraph = (textContent, className = "") =>
   Object.assign(document.createElement("p"), { textContent, className });
-const rounded = (value) => +value.toFixed(3);
+const rounded = (value, digits = 3) => +value.toFixed(digits);
 const doubles = (first, second) =>
   second.timeStamp - first.timeStamp < DOUBLE_CLICK_MS &&
   Math.hypot(second.clientX - first.clientX, second.clientY - first.clientY) < DOUBLE_CLICK_PX;
@@ -49,15 +48,24 @@ function watch(flags, signal) {
   if (document.hidden) flags.add("hidden");
 }
 
-/** Record pointer moves. Returns a function that gives them, thinned, with times from `onset`. */
-function followPointer(place, timeOf, signal) {
-  let points = [];
-  let step = PATH_STEP_MS;
+/**
+ * Record every position that the device reports, from `first` if there is one. A path that grows too
+ * long keeps every other point. Returns a function that gives them, with times from `onset`.
+ */
+function followPointer(first, place, timeOf, signal) {
+  let points = first ? [[performance.now(), ...first]] : [];
+  let step = 0;
   const moved = (event) => {
-    const { time } = timeOf(event);
-    if (time - (points.at(-1)?.[0] ?? -Infinity) < step) return;
-    points.push([time, ...place(event)]);
-    if (points.length > MOST_PATH_POINTS) [points, step] = [points.filter((_, at) => at % 2 === 0), 2 * step];
+    const shift = timeOf(event).time - event.timeStamp;
+    const reports = event.getCoalescedEvents?.() ?? []; // browsers deliver one event a frame
+    for (const report of reports.length ? reports : [event]) {
+      const time = report.timeStamp + shift;
+      if (time - (points.at(-1)?.[0] ?? -Infinity) >= step) points.push([time, ...place(report)]);
+      if (points.length > MOST_PATH_POINTS) {
+        points = points.filter((_, at) => at % 2 === 0);
+        step = Math.max(2 * step, 2);
+      }
+    }
   };
   addEventListener("pointermove", moved, { signal });
   return (onset) =>
@@ -73,7 +81,7 @@ export async function runTrial({ start, trial, images, stage, procedure, seen, o
   addEventListener("pointermove", (event) => (pointer = event), { signal: listening.signal });
   const things = stage.display.arrange(trial, images, stage.area);
   const box = stage.element.getBoundingClientRect();
-  const share = (offset, length) => rounded(Math.min(1, Math.max(0, offset / length)));
+  const share = (offset, length) => rounded(Math.min(1, Math.max(0, offset / length)), 4);
   const place = (event) => [share(event.clientX - box.x, box.width), share(event.clientY - box.y, box.height)];
 
   /** One screen, brought on by the press `before`, whose double does not answer it. */
@@ -86,7 +94,8 @@ export async function runTrial({ start, trial, images, stage, procedure, seen, o
       stage.present(children);
     });
     const atOnset = before === start && pointer;
-    const path = followPointer(place, timeOf, over.signal);
+    const resting = pointer ?? start;
+    const path = followPointer(resting.pointerType === "mouse" ? place(resting) : null, place, timeOf, over.signal);
     const press = await firstPress(shown, timeOf, procedure.timeout_ms, accepted, over.signal);
     over.abort();
     if (atOnset && stage.isAwayFromStart(atOnset)) flags.add("moved");
@@ -124,6 +133,8 @@ export async function runTrial({ start, trial, images, stage, procedure, seen, o
     clock: last.clock,
     viewport_width: Math.round(innerWidth),
     viewport_height: Math.round(innerHeight),
+    stage_width: Math.round(box.width),
+    stage_height: Math.round(box.height),
     pointer: ["mouse", "touch", "pen"].includes(event?.pointerType) ? event.pointerType : null,
     click_x: x,
     click_y: y,

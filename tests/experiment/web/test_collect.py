@@ -16,7 +16,10 @@ IMPOSSIBLE = [
     *({"trial": trial} for trial in (-1, 7, 10**30, 1.5, "1", True, None)),
     *({"choice": choice} for choice in (-1, 7, 10**30, "0", [0], None)),
     *({"rt_ms": ms} for ms in (0, -1, 15_000.1, 1e308, float("nan"), float("inf"), "9", None)),
-    *({"path": path} for path in ("=cmd()", "1:..:0", "1:0:0\0", "\u0661:0:0", "1:0:0 " * 400)),
+    *(
+        {"path": path}
+        for path in ("=cmd()", "1:..:0", "1:0:0\0", "\u0661:0:0", "1:0:0 " * 3500 + "1:0:0")
+    ),
     {"reading_ms": 500},
     {"flags": ["seen"]},
     {"flags": ["invented"]},
@@ -60,7 +63,7 @@ def test_bad_responses_are_refused_and_change_nothing(backend, new_server):
         assert (
             request(server.port, "POST", f"/run/{token}/responses", json.dumps(good)).status == 404
         )
-    assert request(server.port, "POST", address, json.dumps(good) + " " * 5000).status == 413
+    assert request(server.port, "POST", address, json.dumps(good) + " " * 25_000).status == 413
     # A huge body is refused on its announced size, before any of it has been sent.
     assert request(server.port, "POST", address, headers={"Content-Length": 10**12}).status == 413
     assert request(server.port, "POST", "/", headers={"Content-Length": 10**12}).status == 413

@@ -2,8 +2,10 @@
 
 import json
 
+import pandas as pd
 import pytest
 
+from refexp.experiment import export_paths, study_dataset
 from support.participant import Participant
 from support.studies import plan_in
 from support.watching import centre, frames, joined, stored
@@ -62,9 +64,52 @@ def test_a_time_runs_from_the_paint_to_the_press_and_comes_with_its_context(new_
     assert stage["x"] + row["click_x"] * stage["width"] == pytest.approx(pictures[4]["x"], abs=2)
     assert stage["y"] + row["click_y"] * stage["height"] == pytest.approx(pictures[4]["y"], abs=2)
     times = [int(point.partition(":")[0]) for point in row["path"].split()]
-    assert 2 <= len(times) <= 60
+    assert len(times) >= 1 + 200 + 1  # at rest, on the way, and on the picture
     assert times == sorted(times)
     assert times[-1] <= row["rt_ms"] + 1
+
+
+def test_a_path_is_kept_at_the_devices_rate_within_a_limit_and_exported_by_point(
+    new_server, page, tmp_path
+):
+    server = new_server({"design.practice": 0})
+    person = joined(page, server)
+    for reports in (300, 2500):
+        _, pictures = person.start()
+        stage = page.locator("#stage").bounding_box()
+        # As from a mouse of 1,000 Hz, whose reports reach a page in one event a frame.
+        page.evaluate(
+            """([count, x, y]) => {
+                const report = (at) => {
+                    for (const until = performance.now() + 1; performance.now() < until; );
+                    return new PointerEvent("pointermove", { clientX: x + (at % 500), clientY: y });
+                };
+                const coalescedEvents = Array.from({ length: count }, (_, at) => report(at));
+                dispatchEvent(new PointerEvent("pointermove", { coalescedEvents }));
+            }""",
+            [reports, round(stage["x"]) + 10, round(stage["y"]) + 200],
+        )
+        person.click(pictures[0])
+    stored(page, server, 2)
+    export_paths(server.study, tmp_path / "paths.csv")
+    points, trials = pd.read_csv(tmp_path / "paths.csv"), study_dataset(server.study).trials
+    short, long = (path for _, path in points.groupby("mt_id"))
+    across = (short["xpos"] * short["stage_width"]).round()[1:301]
+    assert across.to_list() == pytest.approx(list(range(10, 310)), abs=1)
+    assert 500 <= len(long) <= 1001
+    assert (long["xpos"].diff() < -0.2).sum() >= 4, (
+        "Thinned, and not cut short: it has every sweep."
+    )
+    for path, trial in zip((short, long), trials.itertuples(), strict=True):
+        assert path["mt_seq"].to_list() == list(range(1, len(path) + 1))
+        assert (path["timestamps"].diff().dropna() > 0).all()
+        last = path.iloc[-1]
+        assert (last.timestamps, last.xpos, last["item"]) == (
+            round(trial.rt_ms),
+            trial.click_x,
+            trial.item,
+        )
+        assert 30 <= len(trial.path.split()) <= 60
 
 
 def test_without_isolation_the_frame_is_the_onset(new_server, page):

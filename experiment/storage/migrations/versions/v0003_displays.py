@@ -14,6 +14,8 @@ down_revision = "0002"
 def upgrade() -> None:
     for name in ("point_x", "point_y", "distance_px"):
         op.add_column("response", sa.Column(name, sa.Double()))
+    for name in ("stage_width", "stage_height"):
+        op.add_column("response", sa.Column(name, sa.Integer()))
     design = sa.table("design", sa.column("hash"), sa.column("body"), sa.column("sources", sa.JSON))
     connection = op.get_bind()
     upgrades = import_module("refexp.frozen.upgrades")  # Alembic loads this file by its path

@@ -1,0 +1,31 @@
+"""Pointer paths: thinned for the trial table, and whole as the R package mousetrap reads them."""
+
+from collections.abc import Iterator, Mapping
+from math import ceil
+from typing import Any
+
+POINTS_IN_TRIAL_TABLE = 60
+POINT_COLUMNS = ("mt_id", "mt_seq", "timestamps", "xpos", "ypos")
+TRIAL_DETAILS = ("participant", "position", "item", "system", "outcome", "status", "flags")
+STAGE = ("stage_width", "stage_height")
+PATH_COLUMNS = (*POINT_COLUMNS, *TRIAL_DETAILS, *STAGE)
+
+
+def thinned(path: str | None) -> str | None:
+    if not path or path.count(" ") < POINTS_IN_TRIAL_TABLE:
+        return path
+    points = path.split()
+    return " ".join(points[:: ceil(len(points) / POINTS_IN_TRIAL_TABLE)])
+
+
+def path_rows(trial: Mapping[str, Any]) -> Iterator[tuple[object, ...]]:
+    """A row for each point of a trial's path, which ends with its press. Times never repeat."""
+    stored = (point.split(":") for point in (trial["path"] or "").split())
+    points = {int(ms): (float(x), float(y)) for ms, x, y in stored}
+    if points and trial["rt_ms"] is not None and trial["click_x"] is not None:
+        end = round(trial["rt_ms"])
+        points = {ms: place for ms, place in points.items() if ms < end}
+        points[end] = trial["click_x"], trial["click_y"]
+    name, details = f"{trial['participant']}_{trial['position']}", [*TRIAL_DETAILS, *STAGE]
+    for number, ms in enumerate(sorted(points), 1):
+        yield (name, number, ms, *points[ms], *(trial[column] for column in details))
