@@ -66,7 +66,7 @@ def by_unit_section(trials: pd.DataFrame) -> Section:
         shown = {
             "measure": ("Measure", Words(nouns)),
             "term": ("Means per", Words({f"system (by {unit})": unit for unit in UNITS})),
-            "design": ("Coding", text),
+            "design": ("Design", text),
             **F_COLUMNS,
             "epsilon": ("ε", bounded),
             "p_corrected": ("Corrected p", p_value),
