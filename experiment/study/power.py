@@ -108,9 +108,11 @@ def _with_stated(base: Assumed, stated: Mapping[str, float | str]) -> Assumed:
 
 
 def _schedule(design: Design) -> pd.DataFrame:
+    """The trials that people answer. An empty output gives no time, and fails for everyone."""
     rows = [
         (number, one.item, design.display_of(one).scene, one.system)
         for number, shown in enumerate(design.lists, 1)
         for one in (design.trials[at] for at in shown)
+        if one.is_shown
     ]
     return pd.DataFrame(rows, columns=["list", "item", "scene", "system"])

@@ -197,6 +197,16 @@ def test_an_empty_output_fails_unshown_and_other_columns_reach_the_table(tmp_pat
     assert list(archived.columns) == list(trials.columns)
 
 
+def test_empty_outputs_add_no_power(tmp_path):
+    corpus, found = write_coco(tmp_path / "coco", 26), {}
+    for name, empty in (("full", 0), ("sparse", 18)):
+        said = {"a": cups(24), "b": cups(24) | cups(empty, "")}
+        with photograph_study(tmp_path / name, corpus, said) as study:
+            table = power(study, difference_ms=300, participants=[20], studies=300)
+            found[name] = table.iloc[0]
+    assert found["sparse"]["high"] < found["full"]["low"]
+
+
 def test_giving_up_on_every_trial_is_no_way_to_count(tmp_path):
     with photograph_study(tmp_path / "s", write_coco(tmp_path / "c", 12), {"a": cups(10)}) as study:
         design = prepare(study).design
