@@ -18,7 +18,7 @@ import msgspec
 
 from ..errors import InputError
 
-MEGABYTE = 1_000_000
+MEGABYTE = 1_000_000  # as in `text`, whose imports would slow the start of the other process
 MOST_BYTES = 200 * MEGABYTE  # RefCOCOg's has 35
 MOST_SECONDS_PER_MB, LEAST_SECONDS = 1, 10
 MEMORY_PER_BYTE, LEAST_MEMORY = 40, 500 * MEGABYTE

@@ -111,9 +111,13 @@ class Outline(Frozen):
         return self.displays[0].kind
 
     @property
+    def main_items(self) -> set[str]:
+        return {trial.item for trial in self.trials if trial.role == "main"}
+
+    @property
     def unevenness(self) -> list[str]:
-        counts, items = self.counts, {trial.item for trial in self.trials if trial.role == "main"}
-        size = (len(self.systems), len(items), counts.trials, counts.lists)
+        counts = self.counts
+        size = (len(self.systems), len(self.main_items), counts.trials, counts.lists)
         return [] if counts.is_latin else unevenness(*size)
 
     @cached_property

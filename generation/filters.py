@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from ..errors import InputError, suggest
-from .scene import LOCATION, AttributeSet, Corpus, Entity, Item
+from .scene import Corpus, Entity, Item, without_location
 
 
 class Facets(NamedTuple):
@@ -56,10 +56,6 @@ class Filters:
         if not (kept := set(filter(self.admits, present))):
             raise InputError(f"{corpus.name}: no item passes all of the filters.")
         return tuple(item for item, own in zip(corpus.items, facets, strict=True) if own in kept)
-
-
-def without_location(properties: AttributeSet) -> AttributeSet:
-    return frozenset(p for p in properties if p.name not in LOCATION)
 
 
 def _require(corpus: Corpus, kind: str, wanted: Collection[str], present: list[str]) -> None:

@@ -3,14 +3,14 @@
 from collections.abc import Iterable
 from hashlib import blake2b
 
-from .scene import LOCATION, Entity
+from .scene import Entity, without_location
 
 
 def scene_id(domain: str, target: Entity, distractors: Iterable[Entity]) -> str:
     """A name that scenes share when they differ only in positions."""
 
     def look(entity: Entity) -> str:
-        properties = sorted(str(p) for p in entity.properties if p.name not in LOCATION)
+        properties = sorted(map(str, without_location(entity.properties)))
         return ";".join([*properties, *sorted(relation.name for relation in entity.relations)])
 
     content = "\n".join([look(target), *sorted(map(look, distractors))])

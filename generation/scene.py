@@ -151,3 +151,7 @@ class Corpus:
     pictures: Path | None = None  # the folder of the corpus's own pictures, if it came with one
     lexicons: tuple[Path, ...] = ()  # lexicon files that came with it
     companions: tuple[Path, ...] = ()  # files beside the named one that it was also read from
+
+
+def without_location(properties: AttributeSet) -> AttributeSet:
+    return frozenset(p for p in properties if p.name not in LOCATION)

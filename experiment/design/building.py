@@ -62,7 +62,7 @@ def build_design(
     bench = Workbench(materials.pictures, settings.seed)
     displays, trials = _displays_and_trials(planned, materials, bench, settings.language)
 
-    numbers = Numbers(len(names), len(main), settings.design.trials, settings.design.participants)
+    numbers = Numbers.of(names, settings.design)
     groups = [(item.scene.domain, item.scene.id) for item in main]
     lists = [
         [item * len(names) + system for item, system in pairs]

@@ -8,6 +8,7 @@ from math import ceil
 
 from ...errors import InputError
 from ...frozen.design import unevenness
+from ..settings.model import DesignSettings
 
 MOST_DEALT = 1_000_000
 
@@ -20,6 +21,10 @@ class Numbers:
     items: int
     trials: int  # for each participant
     participants: int = 0  # in a repeat, each with a list; 0 for as many as the squares need
+
+    @classmethod
+    def of(cls, systems: Collection[object], wanted: DesignSettings) -> "Numbers":
+        return cls(len(systems), wanted.items, wanted.trials, wanted.participants)
 
     @property
     def is_latin(self) -> bool:

@@ -18,7 +18,7 @@ MOST_RETARGETED = 1000
 def choose_items(materials: Materials, settings: Settings) -> tuple[list[Item], list[Item]]:
     """(Main items, sorted by domain and scene; spare items for practice and catch trials)."""
     wanted = settings.design
-    numbers = Numbers(len(materials.systems), wanted.items, wanted.trials, wanted.participants)
+    numbers = Numbers.of(materials.systems, wanted)
     rng = random.Random(f"items:{settings.seed}")
     shuffled = rng.sample(materials.usable, len(materials.usable))
     scene_rank = {item.scene.id: rank for rank, item in enumerate(shuffled)}

@@ -8,7 +8,7 @@ from ...files.pictures.finding import PictureFolder
 from ...files.pictures.picture import Picture
 from ...frozen.base import short_hash
 from ...frozen.display import Display
-from ...generation.scene import LOCATION, Entity, Item, Scene
+from ...generation.scene import Entity, Item, Scene, without_location
 
 Press = int | tuple[float, float]  # an index of the display's things, or a point in its frame
 
@@ -77,4 +77,4 @@ class DisplayKind(ABC):
 
 
 def label_of(entity: Entity) -> str:
-    return ", ".join(str(p) for p in sorted(entity.properties) if p.name not in LOCATION)
+    return ", ".join(map(str, sorted(without_location(entity.properties))))

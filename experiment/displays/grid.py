@@ -8,7 +8,7 @@ from typing import Any, ClassVar
 from ...errors import InputError
 from ...files.pictures.finding import PictureFolder
 from ...frozen.display import Display, Thing
-from ...generation.scene import LOCATION, Entity, Item, Scene
+from ...generation.scene import Entity, Item, Scene, without_location
 from ...realiser.pictures import Picture, can_draw, checked_picture, draw
 from .base import DisplayKind, Hit, Press, RefusedError, Workbench, label_of
 
@@ -80,8 +80,7 @@ def _display(item: Item, names: dict[Entity, str], seed: int) -> Display:
 
 def _look(entity: Entity) -> Entity:
     """An entity apart from where it stands, so that each picture is made once."""
-    properties = frozenset(p for p in entity.properties if p.name not in LOCATION)
-    return replace(entity, properties=properties, relations=frozenset())
+    return replace(entity, properties=without_location(entity.properties), relations=frozenset())
 
 
 def _draw(looks: dict[Entity, Item]) -> dict[Entity, Picture]:

@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from math import fsum
 
-from ..scene import LOCATION, AttributeSet, Description, Item, Scene
+from ..scene import AttributeSet, Description, Item, Scene, without_location
 from ..scoring.metrics import dice
 from ..search import exclusions, first_cheapest_set, remaining, shortest_sets, union
 from .base import System
@@ -90,4 +90,4 @@ class NearestNeighbour(System):
 
 
 def _look(scene: Scene) -> AttributeSet:
-    return frozenset(p for p in scene.target.properties if p.name not in LOCATION)
+    return without_location(scene.target.properties)

@@ -9,10 +9,10 @@ from ...progress import Progress
 from ..algorithms.base import System
 from ..algorithms.registry import SystemLike
 from ..describing import describe_folds, prepare_systems
-from ..filters import Filters, without_location
+from ..filters import Filters
 from ..meaning import shortcoming
 from ..notation import format_description
-from ..scene import Corpus, Description, Item
+from ..scene import Corpus, Description, Item, without_location
 from .metrics import score
 from .splits import SPLITS, Fold, Overlap, apart_from, cross_validation, holdout, overlap
 

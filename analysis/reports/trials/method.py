@@ -52,7 +52,7 @@ def _people(trials: pd.DataFrame) -> str:
 
 
 def _design(design: Outline, repeats: int, trials: pd.DataFrame) -> str:
-    counts, items = design.counts, {one.item for one in design.trials if one.role == "main"}
+    counts, items = design.counts, design.main_items
     padding = ""
     if counts.duplicated_items:
         padding = f", of which {counts.duplicated_items} appeared twice to fill the last square"

@@ -84,7 +84,7 @@ def _designer(
 
 def _frozen() -> str:
     frozen = settings_in_force()
-    numbers = _numbers(frozen)
+    numbers = Numbers.of(frozen.systems, frozen.design)
     return show(
         "design",
         form=SettingsForm(_labels([frozen.language], {}), frozen),
@@ -148,14 +148,9 @@ def _families(offered: Catalogue) -> dict[str, list[str]]:
     }
 
 
-def _numbers(settings: Settings) -> Numbers:
-    wanted = settings.design
-    return Numbers(len(settings.systems), wanted.items, wanted.trials, wanted.participants)
-
-
 def _plan(settings: Settings, offered: Catalogue) -> Plan:
     wanted, most = settings.design, offered.most_items(settings.systems, settings.design)
-    numbers = _numbers(settings)
+    numbers = Numbers.of(settings.systems, wanted)
     obstacle = numbers.imbalance(most)
     if offered.seen_once and wanted.to_be_made(offered.supplied) > offered.easy_scenes:
         easy = offered.easy_scenes

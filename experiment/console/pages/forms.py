@@ -36,7 +36,7 @@ def settings_in_force() -> Settings:
         return settings
     design = read_design(study().db)
     numbers = {
-        "items": len({one.item for one in design.trials if one.role == "main"}),
+        "items": len(design.main_items),
         "trials": design.counts.trials,
         "participants": 0 if _is_one_round(design) else design.counts.lists,
         "repeats": status().repeats,
