@@ -134,6 +134,14 @@ class Participant:
         self.page.click("#begin")
         return self
 
+    def go_offline(self):
+        """Once the run's pictures are there: later trials' go on loading after it has begun."""
+        self.page.wait_for_function(
+            """() => blobs.size >= Object.keys(
+                JSON.parse(document.getElementById("plan").textContent).pictures).length"""
+        )
+        self.page.context.set_offline(True)
+
     def name_colours(self, seen_as=colour_name):
         for swatch in self.page.locator("#colours fieldset").all():
             fill = swatch.locator("circle").get_attribute("fill")

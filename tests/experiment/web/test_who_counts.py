@@ -57,7 +57,7 @@ def test_the_experimenter_can_overrule_also_the_floor_on_accuracy(
 def test_a_person_in_a_real_browser_counts_though_offline_throughout(new_server, page):
     server = new_server(JUDGED)
     person = Participant(page, load_corpus(None, seed=1)).join(server.url)
-    page.context.set_offline(True)
+    person.go_offline()
     for _ in range(7):
         person.answer(think_ms=250)
     page.context.set_offline(False)
@@ -122,7 +122,7 @@ def test_trials_answered_offline_are_not_timed_on_another_device(new_server, new
     person = joined(laptop, server)
     person.answer()
     stored(laptop, server, 1)
-    laptop.context.set_offline(True)
+    person.go_offline()
     for _ in range(3):
         person.answer()
 
