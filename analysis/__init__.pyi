@@ -5,6 +5,7 @@ from .exclusions import Screened as Screened
 from .exclusions import apply_exclusions as apply_exclusions
 from .mixed.design import INTERCEPTS as INTERCEPTS
 from .mixed.models import accuracy_model as accuracy_model
+from .mixed.models import rating_model as rating_model
 from .mixed.models import success_model as success_model
 from .mixed.models import time_model as time_model
 from .mixed.result import ModelResult as ModelResult

@@ -16,7 +16,7 @@ from scipy.special import ndtr, ndtri, stdtr, stdtrit
 
 from ..stats.groups import ALPHA, NOISE
 from ..stats.studentized import Floats, studentized_range_critical, studentized_range_sf
-from .design import Codes, crossed
+from .design import Codes, crossed, unit_of
 from .parameters import Parameters
 
 CLUSTERS_AT_ONCE = 20_000
@@ -97,7 +97,7 @@ def clusterings(
         "trial": Clustering(np.arange(len(neither)), neither),
         "participant": Clustering(codes["participant"], deviations - things),
     }
-    modelled = {term.removesuffix(":system") for term in parameters.terms}
+    modelled = set(map(unit_of, parameters.terms))
     for factor in ("item", "scene") if "scene" in modelled else ("item",):
         found[factor] = Clustering(codes[factor], by_thing)
         shared = crossed(codes["participant"], codes[factor])

@@ -1,8 +1,9 @@
 """The mixed-model equations, solved by eliminating the effects from the finest to the coarsest.
 
 The trials have covariance V = 1/weights + Z Z', where Z holds each random effect's scale. The order
-is: participant by system, participant, each block's private effects, the border (see `layout`), and
-last the systems' own means. Arrays are indexed by block first, then by row, cell or system.
+is: participant by system, the participant's other effects, each block's private effects, the border
+(see `layout`), and last the systems' own means. Arrays are indexed by block first, then by row,
+cell or system.
 """
 
 from functools import cached_property
@@ -24,10 +25,10 @@ class Posterior(NamedTuple):
     cells: Floats  # K: block x cell x cell
     border: Floats  # between the cells' border effects and each of the border's: slot x local
     with_own: Floats  # of a cell with the weighted cells of its system: block x row x cell
-    with_all: Floats  # of a cell with all weighted cells: block x row x cell
+    with_all: Floats  # of a cell with all weighted cells: block x row x effect x cell
     own_own: Floats  # these are summed over a system's cells: block x row x system
-    own_all: Floats
-    all_all: Floats  # block x row x 1
+    own_all: Floats  # block x row x system x effect
+    all_all: Floats  # block x row x effect x effect
 
 
 class Solution(NamedTuple):
@@ -113,14 +114,16 @@ class Equations:
         return self._participant_gradient(posterior) | self._cell_gradient(posterior)
 
     def _participant_gradient(self, posterior: Posterior) -> dict[str, Floats]:
-        pull = self._kept * self._loading * self._row_variance
-        cross = posterior.own_all - pull * posterior.all_all
-        own = self._kept * (1 - pull * self._loading) - posterior.own_own
-        own += pull * (posterior.own_all + cross)
-        return {
-            "participant": 2 * (pull - self._row_variance * cross).sum((0, 1)),
-            "participant:system": 2 * self._slope * own.sum((0, 1)),
-        }
+        pull = self._kept[..., None] * self._loading @ self._row_variance
+        cross = posterior.own_all - pull @ posterior.all_all
+        own = self._kept * (1 - (pull * self._loading).sum(3)) - posterior.own_own
+        own += (pull * (posterior.own_all + cross)).sum(3)
+        by_effect = 2 * (pull - cross @ self._row_variance).sum((0, 1))
+        found = {self._layout.slope_term: 2 * self._slope * own.sum((0, 1))}
+        for term, shared in self._layout.loads.items():
+            of_term, by_effect = np.hsplit(by_effect, [shared.shape[1]])
+            found[term] = (of_term * shared).sum(1)
+        return found
 
     def _cell_gradient(self, posterior: Posterior) -> dict[str, Floats]:
         layout = self._layout
@@ -139,39 +142,48 @@ class Equations:
     def leverages(self, posterior: Posterior) -> Floats:
         """The posterior variance of each trial's summed random effects."""
         layout = self._layout
-        slope, left = self._slope**2, self._shrink * self._loading
-        pull = left * self._row_variance
-        by_row_system = slope * self._shrink + left * pull + slope**2 * posterior.own_own
-        by_row_system += pull * (pull * posterior.all_all + 2 * slope * posterior.own_all)
+        slope, left = self._slope**2, self._shrink[..., None] * self._loading
+        pull, effects = left @ self._row_variance, left.shape[3]
+        through_all = left + pull @ posterior.all_all + 2 * slope[:, None] * posterior.own_all
+        by_row_system = slope * self._shrink + slope**2 * posterior.own_own
+        by_row_system += (pull * through_all).sum(3)
+        with_all = posterior.with_all.mT.reshape(-1, effects)[layout.entry]
         return (
             by_row_system.ravel()[layout.row_system]
             + np.einsum("bcc->bc", posterior.cells).ravel()[layout.slot]
             - 2 * slope[layout.system] * posterior.with_own.ravel()[layout.entry]
-            - 2 * pull.ravel()[layout.row_system] * posterior.with_all.ravel()[layout.entry]
+            - 2 * (pull.reshape(-1, effects)[layout.row_system] * with_all).sum(1)
         )
 
     def _eliminate_participants(self) -> None:
         """Leave `_inner`: the cells' precision, once participants' effects are allowed for."""
         layout = self._layout
         absent = np.zeros(layout.of_system.shape[2])
-        self._loading = self._scales.get("participant", absent)
-        self._slope = self._scales.get("participant:system", absent)
+        self._loading = np.hstack(
+            [self._scales.get(term, absent)[:, None] * on for term, on in layout.loads.items()]
+        )
+        self._slope = self._scales.get(layout.slope_term, absent)
         table = np.bincount(layout.entry, self._weights, int(np.prod(layout.shape)))
         table = table.reshape(layout.shape)
         totals = table @ layout.of_system
         # Per participant and system: the share of an effect, and the weight, that the slope leaves.
         self._shrink = 1 / (1 + self._slope**2 * totals)
         self._kept = totals * self._shrink
-        # Per participant: the posterior variance of the standardised intercept.
-        self._row_variance = 1 / (1 + self._kept @ self._loading[:, None] ** 2)
-        self.log_determinant -= np.log(self._shrink).sum() + np.log(self._row_variance).sum()
+        # Per participant: the posterior covariance of their other effects, standardised.
+        precision = self._loading.T * self._kept[:, :, None] @ self._loading
+        precision += np.eye(precision.shape[2])
+        self._row_variance = np.linalg.inv(precision)
+        self.log_determinant += np.linalg.slogdet(precision).logabsdet.sum()
+        self.log_determinant -= np.log(self._shrink).sum()
 
-        # The weights with which a cell acts on the participant's slope, and on their intercept.
+        # The weights with which a cell acts on the participant's slope, and on those effects.
         self._own = table * (self._shrink @ layout.of_system.mT)
-        self._all = self._own * self._loading[layout.slot_system][:, None]
+        self._all = self._own[:, :, None] * self._loading[layout.slot_system].mT[:, None]
         sloped = self._own * self._slope[layout.slot_system][:, None] ** 2
         self._inner = -sloped.mT @ table * layout.same_system
-        self._inner -= (self._all * self._row_variance).mT @ self._all
+        stacked = (len(table), -1, table.shape[2])
+        pulled = (self._row_variance @ self._all).reshape(stacked)
+        self._inner -= pulled.mT @ self._all.reshape(stacked)
         np.einsum("bcc->bc", self._inner)[:] += table.sum(1)
 
     def _eliminate_private(self) -> None:
@@ -223,15 +235,15 @@ class Equations:
             cells = self._pass @ (
                 cells @ self._pass.mT + self._private[..., None] * np.eye(cells.shape[1])
             )
-        with_own, with_all = self._own @ (cells * layout.same_system), self._all @ cells
+        with_own, with_all = self._own @ (cells * layout.same_system), _by_row(self._all, cells)
         return Posterior(
             cells,
             border,
             with_own,
             with_all,
             own_own=(with_own * self._own) @ layout.of_system,
-            own_all=(with_all * self._own) @ layout.of_system,
-            all_all=(with_all * self._all).sum(2, keepdims=True),
+            own_all=_by_row(with_all * self._own[:, :, None], layout.of_system).mT,
+            all_all=with_all @ self._all.mT,
         )
 
     def _passed(self, by_slot: Floats, back: bool = False) -> Floats:
@@ -244,9 +256,14 @@ class Equations:
         """Each trial's fitted effects, if participants' effects were the only ones."""
         layout, shrink = self._layout, self._shrink[..., None]
         sums = shrink * (layout.sum_by_row_system @ weighted).reshape(*self._shrink.shape, -1)
-        intercepts = (self._loading @ sums * self._row_variance)[:, :, None]
-        effects = self._slope[:, None] ** 2 * sums + shrink * self._loading[:, None] * intercepts
+        shared = self._loading @ self._row_variance @ (self._loading.T @ sums)
+        effects = self._slope[:, None] ** 2 * sums + shrink * shared
         return effects.reshape(-1, weighted.shape[1]).take(layout.row_system, axis=0)
+
+
+def _by_row(rows: Floats, matrices: Floats) -> Floats:
+    """Multiply what each row of a block has by that block's matrix, in one product a block."""
+    return (rows.reshape(len(rows), -1, rows.shape[-1]) @ matrices).reshape(*rows.shape[:-1], -1)
 
 
 def _times(block_diagonal: csr_array, blocks: Floats) -> Floats:

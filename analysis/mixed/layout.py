@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from ..stats.groups import NotEstimable
-from .design import Codes, Coding, crossed, summing
+from .design import Codes, Coding, crossed, summing, unit_of
 
 MOST_BORDER_EFFECTS = 5_000
 MOST_BLOCK_ENTRIES = 30_000_000
@@ -27,7 +27,16 @@ class Layout:
         block = find_blocks(design) if block is None else crossed(block)
         row, column = _rank_within(block, participant), _rank_within(block, cell)
         blocks, rows, cells = int(block.max()) + 1, int(row.max()) + 1, int(column.max()) + 1
-        _limit(blocks * cells * max(rows, cells), MOST_BLOCK_ENTRIES)
+
+        # A participant's term that has an effect for each of their systems is their slope. The
+        # effects of their other terms each load on several systems: system x effect.
+        own = [term for term in terms if term.startswith("participant:")]
+        finest = design.levels(design.finest("participant"))
+        self.slope_term = next((term for term in own if design.levels(term) == finest), "")
+        loading = ["participant", *(term for term in own if term != self.slope_term)]
+        self.loads = {term: design.shared_by(term) for term in loading}
+        effects = sum(shared.shape[1] for shared in self.loads.values())
+        _limit(blocks * cells * max(rows * effects, cells), MOST_BLOCK_ENTRIES)
 
         self.shape = (blocks, rows, cells)
         self.slot = block * cells + column
@@ -44,7 +53,7 @@ class Layout:
         self.same_system = self.slot_system[:, :, None] == self.slot_system[:, None, :]
 
         # One link for each slot and term, to the effect that the slot has of that term.
-        self.cell_terms = [term for term in terms if not term.startswith("participant")]
+        self.cell_terms = [term for term in terms if unit_of(term) != "participant"]
         levels = np.array([design.codes[term][trial] for term in self.cell_terms], np.intp)
         self.link_term = np.repeat(np.arange(len(self.cell_terms)), len(slots))
         self.link_slot = np.tile(slots, len(self.cell_terms))
@@ -70,7 +79,7 @@ class Layout:
 
 
 def _cells(design: Coding) -> Codes:
-    return crossed(design.codes["item:system"], design.codes["scene"])
+    return crossed(design.codes[design.finest("item")], design.codes["scene"])
 
 
 def find_blocks(design: Coding) -> Codes:

@@ -21,7 +21,7 @@ COLUMNS_AT_ONCE = 4  # bounds the memory that solving takes
 
 
 class OverallTest(NamedTuple):
-    """Whether the systems differ at all. `df2` is infinite for chi-squared."""
+    """Whether some means differ at all. `df2` is infinite for chi-squared."""
 
     name: Literal["F", "chi-squared"]
     statistic: float
@@ -145,14 +145,9 @@ class Satterthwaite:
         relative = (contrasts @ self.slopes * contrasts).sum(-1) / variances
         return 1 / (1 / self.residual_df + (_inverse(self.hessian) @ relative * relative).sum(0))
 
-    def f_test(self, means: Floats, counts: Floats) -> OverallTest:
-        """Whether all means are equal, given each one's number of trials."""
-        df1 = len(means) - 1
-        # The df depend a little on the contrasts, so these are lmerTest's: each system but the
-        # first, against the mean trial of the first and the later ones.
-        others = np.triu(np.tile(counts, (df1, 1)), 2)
-        others[:, 0] = counts[0]
-        differences = np.eye(df1 + 1)[1:] - others / others.sum(1, keepdims=True)
+    def f_test(self, means: Floats, differences: Floats) -> OverallTest:
+        """Whether every row's combination of the means is zero."""
+        df1 = len(differences)
         variances, axes = np.linalg.eigh(differences @ self.covariance @ differences.T)
         contrasts = axes.T @ differences
         f, dfs = float(np.mean((contrasts @ means) ** 2 / variances)), self.df(contrasts)

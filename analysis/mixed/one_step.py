@@ -4,14 +4,16 @@ A simulation knows the true variances, so a single scoring step from them lands 
 estimates. That step's matrices are the same for every study.
 """
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 from scipy.special import fdtrc
 
+from ...frozen.factors import ONLY_SYSTEM
 from ..stats.studentized import Floats
 from .clusters import NEITHER, clusterings, combined
 from .design import MOST_LEVELS_PER_FINER_LEVEL, Coding, crossed
+from .hypotheses import type_three
 from .layout import Layout
 from .linear import Reml, Satterthwaite
 from .optimiser import bounded_step
@@ -19,9 +21,17 @@ from .parameters import Parameters
 
 
 class OneStepTests:
-    """`variances` holds the true variance of each term, and `residual` that of the noise."""
+    """Of the `effect` of some factors. `variances` holds the true variance of each random term,
+    and `residual` that of the noise."""
 
-    def __init__(self, design: Coding, variances: Mapping[str, float], residual: float) -> None:
+    def __init__(
+        self,
+        design: Coding,
+        variances: Mapping[str, float],
+        residual: float,
+        effect: Sequence[str] = ONLY_SYSTEM,
+    ) -> None:
+        self._hypothesis = type_three(design, effect)
         parameters = Parameters(design, design.supported_terms())
         *seen, noise = _as_the_model_sees(parameters, variances, residual)
         truth = np.maximum(np.array(seen) / noise, parameters.lower)
@@ -31,7 +41,8 @@ class OneStepTests:
         self._expected = Satterthwaite.expected(self._model)
 
     def p_values(self, values: Floats) -> tuple[Floats, Floats]:
-        """For each column: p of the F test, and adjusted p of the first system against the last."""
+        """For each column: p of the F test, and adjusted p of the first system against the last.
+        With two systems or several factors, the second is the first again."""
         varies = np.ptp(values, axis=0) > 0  # a study without a single failure finds nothing
         found = np.ones((2, len(varies)))
         if varies.any():
@@ -48,8 +59,7 @@ class OneStepTests:
         steps = np.array([bounded_step(expected.hessian, gradient, room) for gradient in gradients])
         covariances = expected.covariance + np.tensordot(steps, expected.slopes, 1)
 
-        systems = len(means)
-        weights = np.eye(systems)[1:] - np.eye(systems)[0]
+        weights = self._hypothesis
         differences = (weights @ means).T
         spreads = noise[:, None, None] * (weights @ covariances @ weights.T)
         wald = (differences[:, None] @ np.linalg.solve(spreads, differences[..., None])).ravel()
@@ -57,11 +67,10 @@ class OneStepTests:
         # A variance that is estimated as zero costs no degrees of freedom.
         free = model.parameters.are_free(model.values + steps)
         patterns, pattern = np.unique(free, axis=0, return_inverse=True)
-        counts = model.parameters.design.counts
         kept = [expected.restricted_to(which) for which in patterns]
-        overall_df = np.array([each.f_test(means[:, 0], counts).df2 for each in kept])[pattern]
-        overall = fdtrc(systems - 1, overall_df, wald / (systems - 1))
-        if systems == 2:
+        overall_df = np.array([each.f_test(means[:, 0], weights).df2 for each in kept])[pattern]
+        overall = fdtrc(len(weights), overall_df, wald / len(weights))
+        if len(means) == 2 or len(model.parameters.design.factors) > 1:
             return overall, overall
         return overall, self._pair_p_values(values, means, residuals)
 

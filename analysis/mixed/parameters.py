@@ -7,7 +7,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from ..stats.studentized import Floats
-from .design import Coding, summing
+from .design import Coding, summing, unit_of
 
 ZERO_VARIANCE = 1e-10  # the lower bound; at exactly 0 the standard deviation has no derivative
 START_VARIANCE = 0.1
@@ -104,7 +104,7 @@ class Parameters:
         variances = {term: float(scale[0] * scale[1]) for term, scale in scales.items()}
         for factor in self.correlated:
             variances[factor] = max(variances[factor], 0)
-            variances[f"{factor}:system"] += float(np.ptp(scales[factor])) ** 2 / 2
+            variances[self.design.finest(factor)] += float(np.ptp(scales[factor])) ** 2 / 2
         return variances
 
     def at_zero(self, values: Floats) -> list[str]:
@@ -116,8 +116,9 @@ class Parameters:
 
     def formula(self) -> str:
         """The random part, as lme4 writes it."""
+        slope = next(iter(self.design.factors))
         return " + ".join(
-            f"(system | {term})" if term in self.correlated else f"(1 | {term})"
+            f"({slope if term in self.correlated else 1} | {term})"
             for term in self.terms
-            if term in self.correlated or term.removesuffix(":system") not in self.correlated
+            if term in self.correlated or unit_of(term) not in self.correlated
         )

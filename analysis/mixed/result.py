@@ -1,12 +1,13 @@
 """What a mixed model reports."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
-from typing import Literal
+from dataclasses import dataclass, field, replace
+from itertools import compress
+from typing import Literal, NamedTuple
 
 import numpy as np
 import pandas as pd
-from scipy.special import stdtrit
+from scipy.special import stdtr, stdtrit
 
 from ..stats.groups import ALPHA, NOISE
 from ..stats.studentized import Floats, studentized_range_critical, studentized_range_sf
@@ -25,6 +26,16 @@ def _empty(columns: list[str]) -> Callable[[], pd.DataFrame]:
     return lambda: pd.DataFrame(columns=columns)
 
 
+class Effects(NamedTuple):
+    """The results for each `term` of a model of several factors, such as `a`, `b` and `a:b`."""
+
+    levels: dict[str, list[str]]  # by factor
+    tests: pd.DataFrame  # Type III. A term that empty cells leave no test of has NaN
+    means: pd.DataFrame  # of each `level` of a term, averaged over the other factors
+    contrasts: pd.DataFrame  # between a main effect's levels, by Tukey's method
+    simple: pd.DataFrame  # between a `factor`'s levels `at` those of the others, by Holm's
+
+
 @dataclass(frozen=True)
 class ModelResult:
     """A failed fit has no `test` and empty tables. `note` explains any `status` in plain sentences.
@@ -33,6 +44,8 @@ class ModelResult:
     in ms or shares. A contrast is `a` against `b`: its `ratio`, `low` and `high` are ratios of
     times or of odds; for success, `low` and `high` bound the difference. Its interval and `p` are
     adjusted by Tukey's method. The test's `p` is that of its df times `epsilon`.
+
+    With several factors, `test` and `means` are of the cells, and `effects` has the rest.
     """
 
     formula: str
@@ -44,7 +57,8 @@ class ModelResult:
     contrasts: pd.DataFrame = field(default_factory=_empty(CONTRAST_COLUMNS))
     variances: pd.DataFrame = field(default_factory=_empty(VARIANCE_COLUMNS))
     epsilon: float = 1.0
-    residuals: Residuals | None = field(default=None, repr=False)  # of a linear model
+    residuals: Residuals | None = field(default=None, repr=False)  # of a linear model of one factor
+    effects: Effects | None = None
 
     @property
     def usable(self) -> bool:
@@ -53,42 +67,77 @@ class ModelResult:
 
 @dataclass(frozen=True)
 class Estimates:
-    """The systems' estimates on the model's scale. `df` gives that of each row of contrasts."""
+    """Some means on the model's scale. `df` gives that of each row of contrasts."""
 
     systems: Sequence[str]
     values: Floats
     covariance: Floats
     df: Callable[[Floats], Floats]
+    to_response: Callable[[Floats], Floats]
+    ratios: bool = True  # whether differences are logarithms of ratios
 
-    def means(self, to_response: Callable[[Floats], Floats]) -> pd.DataFrame:
+    def combined(self, names: Sequence[str], weights: Floats) -> "Estimates":
+        """A mean for each row of `weights` that has no NaN."""
+        known = ~np.isnan(weights).any(1)
+        weights = weights[known]
+        return replace(
+            self,
+            systems=list(compress(names, known)),
+            values=weights @ self.values,
+            covariance=weights @ self.covariance @ weights.T,
+            df=lambda rows: self.df(rows @ weights),
+        )
+
+    def means(self) -> pd.DataFrame:
         se, df = np.sqrt(self.covariance.diagonal()), self.df(np.eye(len(self.systems)))
         margin = stdtrit(df, 1 - ALPHA / 2) * se
         with np.errstate(over="ignore"):
-            shown = [to_response(self.values + shift) for shift in (0, -margin, margin)]
+            shown = [self.to_response(self.values + shift) for shift in (0, -margin, margin)]
         columns = [self.systems, self.values, se, df, *shown]
         return pd.DataFrame(dict(zip(MEAN_COLUMNS, columns, strict=True)))
 
-    def contrasts(self, own: Spread | None = None, *, ratios: bool = True) -> pd.DataFrame:
+    def differences(self, own: Spread | None = None) -> pd.DataFrame:
         """Every pair, on its `own` variance (system x system) or else on the model's."""
-        count = len(self.systems)
-        if count < 2:
-            return pd.DataFrame(columns=CONTRAST_COLUMNS)
+        count, names = len(self.systems), np.array(self.systems, object)
         a, b = np.triu_indices(count, 1)
         weights = np.eye(count)[a] - np.eye(count)[b]
         estimate = weights @ self.values
         estimate[np.abs(estimate) < NOISE] = 0
         if own is None:
             se, df = np.sqrt((weights @ self.covariance * weights).sum(1)), self.df(weights)
-            p = studentized_range_sf(np.sqrt(2) * np.abs(estimate / se), count, df)
-            margin = studentized_range_critical(ALPHA, count, df) / np.sqrt(2) * se
         else:
-            own = Spread(own.variance[a, b], own.df[a, b])
-            se, df = np.sqrt(own.variance), own.df
-            p, margin = own.p_values(estimate, count), own.margins(count)
-        shown = [np.full(len(a), np.nan), estimate - margin, estimate + margin]
-        if ratios:
+            se, df = np.sqrt(own.variance[a, b]), own.df[a, b]
+        columns = [names[a], names[b], estimate, se, df, estimate / se]
+        return pd.DataFrame(dict(zip(CONTRAST_COLUMNS, columns, strict=False)))
+
+    def contrasts(self, own: Spread | None = None) -> pd.DataFrame:
+        """The `differences`, with Tukey's adjustment."""
+        if (count := len(self.systems)) < 2:
+            return pd.DataFrame(columns=CONTRAST_COLUMNS)
+        pairs = self.differences(own)
+        estimate, se, df = pairs[["estimate", "se", "df"]].to_numpy().T
+        if own is None:
+            p = studentized_range_sf(np.sqrt(2) * np.abs(estimate / se), count, df)
+            return self._judged(
+                pairs, p, studentized_range_critical(ALPHA, count, df) / 2**0.5 * se
+            )
+        own = Spread(se**2, df)
+        return self._judged(pairs, own.p_values(estimate, count), own.margins(count))
+
+    def holm_adjusted(self, pairs: pd.DataFrame) -> pd.DataFrame:
+        """Any `differences` as one family. Holm's method has no intervals, so, as in emmeans,
+        these are Bonferroni's."""
+        from statsmodels.stats.multitest import multipletests  # a second that power can spare
+
+        t, se, df = pairs[["statistic", "se", "df"]].to_numpy().T
+        plain, margin = 2 * stdtr(df, -np.abs(t)), -stdtrit(df, ALPHA / 2 / len(t)) * se
+        adjusted = multipletests(plain, method="holm")[1]
+        return self._judged(pairs, adjusted, margin).assign(p_unadjusted=plain)
+
+    def _judged(self, pairs: pd.DataFrame, p: Floats, margin: Floats) -> pd.DataFrame:
+        estimate = pairs["estimate"].to_numpy()
+        ratio, low, high = np.nan, estimate - margin, estimate + margin
+        if self.ratios:
             with np.errstate(over="ignore"):
-                shown = np.exp([estimate, *shown[1:]])
-        names = np.array(self.systems, object)
-        columns = [names[a], names[b], estimate, se, df, estimate / se, p, *shown]
-        return pd.DataFrame(dict(zip(CONTRAST_COLUMNS, columns, strict=True)))
+                ratio, low, high = np.exp([estimate, low, high])
+        return pairs.assign(p=p, ratio=ratio, low=low, high=high)

@@ -12,12 +12,16 @@ R_RESULTS = json.loads((FOLDER / "expected.json").read_text(encoding="utf-8"))
 
 
 @cache
-def _cases():
-    return pd.read_csv(FOLDER / "cases.csv")
+def _cases(file):
+    return pd.read_csv(FOLDER / file)
 
 
-def r_case(name):
-    return _cases().query("case == @name").drop(columns="case").reset_index(drop=True)
+def r_case(name, file="cases.csv"):
+    return _cases(file).query("case == @name").drop(columns="case").reset_index(drop=True)
+
+
+def factorial_case(name):
+    return r_case(name, "factorial.csv").dropna(axis=1)
 
 
 def latin_trials(systems, items, repeats=1, scenes=None):

@@ -15,13 +15,18 @@ from support.mixed import latin_trials
 seeds = st.integers(0, 10**6)
 
 
-@given(seeds, st.sets(st.sampled_from(TERMS), min_size=1), st.sampled_from([0, 0.1, 1]))
-def test_equations_match_dense_algebra(seed, terms, share_off_list):
+@given(seeds, st.sampled_from([0, 0.1, 1]), st.sampled_from(["", "participant", "item", "trial"]))
+def test_equations_match_dense_algebra(seed, share_off_list, second_factor_by):
     rng = np.random.default_rng(seed)
     trials = latin_trials(3, 9, repeats=2, scenes=2).sample(50, replace=True, random_state=rng)
     strays = rng.random(len(trials)) < share_off_list
     trials["system"] = np.where(strays, rng.permutation(trials["system"]), trials["system"])
-    design, weights = Coding.of(trials), rng.uniform(0.1, 2, len(trials))
+    factors = ["system"]
+    if second_factor_by:
+        trials["b"] = trials.assign(trial=range(len(trials)))[second_factor_by] // 2 % 2
+        factors.append("b")
+    design, weights = Coding.of(trials, factors), rng.uniform(0.1, 2, len(trials))
+    terms = rng.choice([*design.codes], rng.integers(len(design.codes)) + 1, replace=False).tolist()
     scales = {term: rng.normal(size=len(design.systems)) for term in sorted(terms)}
     equations = Equations(Layout(design, tuple(scales)), scales, weights)
 
