@@ -6,7 +6,8 @@ import re
 import tempfile
 import unicodedata
 import zipfile
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 from itertools import chain
 from pathlib import Path, PurePosixPath
@@ -23,9 +24,16 @@ from ..files.tables import MOST_BYTES, Where, read_table
 from ..files.text import MEGABYTE, decode, read_bytes
 from ..files.zips import checked_zip
 from ..frozen.base import FORMAT
-from ..frozen.upgrades import archive_to_0003
-from .columns import OWN_COLUMN, RUN_COLUMNS, TRIAL_COLUMNS
-from .dataset import Dataset, StudyRecord, is_marked
+from ..frozen.upgrades import archive_to_0003, archive_to_0004
+from .columns import (
+    FACTOR_COLUMN,
+    RUN_COLUMNS,
+    TRIAL_COLUMNS,
+    design_columns,
+    factor_column,
+    rating_columns,
+)
+from .dataset import Dataset, StudyRecord, crossed_factors, is_marked
 from .render.tables import frame_rows
 from .trials import read_trials
 
@@ -42,9 +50,9 @@ README = """# {name}
 
 {description}
 
-- `data/study-{label}_data.csv`: a row per main trial. Those with the status `counted` are analysed.
+- `data/study-{label}_data.csv`: a row per trial. The main ones of `counted` runs are analysed.
 - `data/study-{label}{runs}`: a row per person who consented, if the study recorded them.
-- `materials/`: the study's frozen design and exclusion rules, its texts and its pictures.
+- `materials/`: the study's frozen design and exclusion rules, its texts and its stimuli.
 - `{description_file}`: what every column means. The layout follows Psych-DS.
 
 Questionnaire answers and recruiters' ids are not included.
@@ -151,7 +159,11 @@ def _write_tables(
     folder: Path, label: str, first: Dataset, rest: Iterable[Dataset]
 ) -> dict[str, str]:
     """Write the trials and the runs. Returns what each of their columns means."""
-    own = dict.fromkeys(first.study.design.own_columns if first.study else (), OWN_COLUMN)
+    crossed = (name for name in map(factor_column, first.crossed) if name not in TRIAL_COLUMNS)
+    own = dict.fromkeys(crossed, FACTOR_COLUMN) | dict.fromkeys(
+        rating_columns(first.trials), "A rating."
+    )
+    own = design_columns(first.study.design) if first.study else own
     meanings = {
         name: words for name, words in (TRIAL_COLUMNS | own).items() if name in first.trials
     }
@@ -190,22 +202,36 @@ def read_dataset(
     *,
     where: Where | None = None,
     time_unit: str = "ms",
+    factors: Sequence[str] = (),
+    by: str | None = None,
 ) -> Dataset:
     """Read a trial table (CSV, TSV or xlsx) or an archive (a folder or a zip).
 
     `columns` maps our column names to the table's, and `where` picks the rows that are trials.
-    `time_unit` is "ms" or "s".
+    `time_unit` is "ms" or "s". For `factors` and `by`, see `Dataset`.
     """
-    trials_of = partial(read_trials, columns=columns, where=where, time_unit=time_unit)
+
+    def dataset_of(file: Path, study: StudyRecord | None, content: bytes | None = None) -> Dataset:
+        trials = read_trials(
+            file,
+            columns,
+            where=where,
+            time_unit=time_unit,
+            content=content,
+            from_study=study is not None,
+            factors=crossed_factors(study, factors, by),
+        )
+        return Dataset(trials, study=study, factors=factors, by=by)
+
     path = Path(path)
     if path.is_dir():
         if not (path / DESCRIPTION).is_file():
             raise InputError(f"{path}: not a study, and not an archive: it has no {DESCRIPTION}.")
         return _read_archive(
-            path, _files_in(path), lambda n: read_bytes(path / n, MOST_BYTES), trials_of
+            path, _files_in(path), lambda n: read_bytes(path / n, MOST_BYTES), dataset_of
         )
     if path.suffix.lower() != ".zip":
-        return Dataset(trials_of(path))
+        return dataset_of(path, None)
     package = checked_zip(io.BytesIO(read_bytes(path, MOST_BYTES)), path, MOST_BYTES)
     # Zipping a folder by hand puts everything one level down.
     tops = [name for name in package.namelist() if PurePosixPath(name).name == DESCRIPTION]
@@ -213,29 +239,28 @@ def read_dataset(
         raise InputError(f"{path}: an archive has one {DESCRIPTION}; this has {len(tops)}.")
     top = tops[0].removesuffix(DESCRIPTION)
     names = [name.removeprefix(top) for name in package.namelist() if name.startswith(top)]
-    return _read_archive(path, names, lambda name: package.read(top + name), trials_of)
+    return _read_archive(path, names, lambda name: package.read(top + name), dataset_of)
 
 
 def _read_archive(
     path: Path,
     names: list[str],
     read: Callable[[str], bytes],
-    trials_of: Callable[..., pd.DataFrame],
+    dataset_of: Callable[[Path, StudyRecord | None, bytes], Dataset],
 ) -> Dataset:
     tables = [name for name in names if TRIALS.fullmatch(name)]
     if len(tables) != 1:
         raise InputError(
             f"{path}: an archive has one data/study-NAME_data.csv; this has {len(tables)}."
         )
-    trials = trials_of(path / tables[0], content=read(tables[0]), from_study=DESIGN in names)
+    study = _read_design(path / DESIGN, read(DESIGN)) if DESIGN in names else None
+    dataset = dataset_of(path / tables[0], study, read(tables[0]))
     runs, runs_name = None, tables[0].removesuffix("_data.csv") + RUNS_ENDING
     if runs_name in names:
         runs = _read_runs(path / runs_name, read(runs_name))
-    if DESIGN not in names:
-        return Dataset(trials, runs)
-    study = _read_design(path / DESIGN, read(DESIGN))
     stimuli = [name for name in names if name.startswith(f"{STIMULI}/") and name[-1] != "/"]
-    return Dataset(trials, runs, study, {PurePosixPath(n).name: read(n) for n in stimuli})
+    pictures = {PurePosixPath(name).name: read(name) for name in stimuli if study}
+    return replace(dataset, runs=runs, pictures=pictures)
 
 
 def _read_runs(path: Path, content: bytes) -> pd.DataFrame:
@@ -248,13 +273,11 @@ def _read_design(path: Path, content: bytes) -> StudyRecord:
     if len(content) > MOST_DESIGN_BYTES:
         raise InputError(f"{path}: larger than the limit of {MOST_DESIGN_BYTES // MEGABYTE} MB.")
     values: Any = parse_json(decode(content, path), dict[str, Any], path)
-    if "format" not in values:
-        try:
-            values = archive_to_0003(values)
-        except (LookupError, TypeError, ValueError, AttributeError) as error:
-            raise InputError(
-                f"{path}: a part of the design is missing or wrong: {error}."
-            ) from None
+    try:
+        for earlier, upgrade in ((None, archive_to_0003), ("0003", archive_to_0004)):
+            values = upgrade(values) if values.get("format") == earlier else values
+    except (LookupError, TypeError, ValueError, AttributeError) as error:
+        raise InputError(f"{path}: a part of the design is missing or wrong: {error}.") from None
     if values["format"] != FORMAT:
         raise InputError(f"{path}: a later release of refexp wrote this. Upgrade refexp.")
     try:

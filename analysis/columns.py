@@ -1,22 +1,26 @@
 """The documented tables: each column's name and meaning, in the order of export."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from functools import cache
 
 from ..errors import InputError
+from ..frozen.design import Outline
+from ..frozen.factors import MOST_FACTORS
 
 TRIAL_COLUMNS = {
     "participant": "An anonymous label for the person.",
     "item": "The corpus item that was described.",
-    "system": "The system that made the description.",
-    "rt_ms": "Identification time: from the pictures' onset to the press. Empty if not timed.",
+    "system": "The system that made the description. Empty if the study has none.",
+    "rt_ms": "Identification time: from the phrase's onset, or the pictures' in the two-phase "
+    "procedure, to the press. Empty if not timed.",
     "correct": "1 if the target was chosen, 0 for any other answer. Empty if there was none.",
     "scene": "The item's scene, positions aside.",
     "domain": "The item's domain.",
     "language": "The language of the phrase.",
     "list": "The list of trials, from 1.",
-    "position": "The trial's place among this person's main trials, from 1.",
-    "phrase": "The description as shown.",
+    "position": "The trial's place among this person's main trials and fillers, from 1.",
+    "phrase": "The description as shown, or a recording's transcript.",
     "chosen": "The id of the entity or region that was chosen. Empty if none was.",
     "outcome": "correct, wrong, several (match), not_found, timeout or empty (no output).",
     "dice": "Dice of the description's attributes with the item's references.",
@@ -31,8 +35,8 @@ TRIAL_COLUMNS = {
     "status": "The run: counted, extra (list full), incomplete, implausible, excluded or returned.",
     "catch_accuracy": "The share of catch trials that this person got right.",
     "flags": "Reasons to distrust the trial, separated by spaces. Empty if there are none.",
-    "clock": "What gave the onset: paint (Element Timing) or frame (the frame callback). page: the "
-    "press's own timestamp was off, so its time was read from the page's clock.",
+    "clock": "What gave the onset: paint (Element Timing), frame (the frame callback) or sound. "
+    "page: the press's own timestamp was off, so its time was read from the page's clock.",
     "timer_resolution_ms": "The smallest step of the browser's clock.",
     "refresh_hz": "The screen's refresh rate.",
     "viewport_width": "The window's width in CSS pixels.",
@@ -46,13 +50,25 @@ TRIAL_COLUMNS = {
     "point_x": "The press in a photograph, in its own pixels from the left.",
     "point_y": "The press in a photograph, in its own pixels from the top.",
     "distance_px": "From that press to the nearest part of the target. 0 on it.",
+    "role": "main, or filler for a trial that is not analysed.",
+    "modality": "written or spoken.",
+    "sound_ms": "The length of the recording.",
 }
+FACTOR_COLUMN = "The trial's level of a factor."
+RATING = "rating_"  # in front of a scale's name
+# A factor may be one of the first of our columns. It may not have the name of one of the others.
+SHARED_WITH_FACTORS = ("system", "language", "modality", "domain")
+NO_FACTORS = (
+    *("participant", "item", "scene", "simulated", "status"),
+    *("rt_ms", "reading_ms", "correct", "success"),
+)
 OWN_COLUMN = "A column of the researcher's own, from the corpus or from the systems' outputs."
 MOST_OWN_COLUMNS = 200
 SCORE_COLUMNS = ("dice", "masi", "unique", "minimal")
 # Outcomes: answers that pick nothing, and trials without an answer.
 UNABLE, UNANSWERED = ("several", "not_found"), ("timeout", "empty")
-REQUIRED = ("participant", "item", "system", "rt_ms")
+REQUIRED = ("participant", "item", "rt_ms")  # and the factors
+NOT_ANALYSED = ("filler", "practice", "catch")  # roles
 GROUPINGS = ("participant", "item", "system", "scene", "domain")
 TIMES = ("rt_ms", "reading_ms")
 
@@ -65,21 +81,69 @@ RUN_COLUMNS = {
 }
 
 
-def own_column_names(**sources: Iterable[str]) -> dict[tuple[str, str], str]:
+def factor_column(name: str) -> str:
+    """Where a trial table holds a factor: `length` is taken, so that is in `factor_length`."""
+    name = _spelt(name)
+    return f"factor_{name}" if _is_ours(name) and name not in SHARED_WITH_FACTORS else name
+
+
+def factor_names(given: Sequence[str]) -> tuple[str, ...]:
+    """The names of factors as a report spells them. Raises `InputError` if one cannot be used."""
+    names = tuple(map(_spelt, given))
+    keys = [_key(name) for name in names]
+    problems = [f"'{name}' cannot be a factor." for name in names if name in NO_FACTORS]
+    problems += [f"A factor's name has no colon, but '{n}' has." for n in names if ":" in n]
+    problems += {f"The factor '{n}' is named twice." for n in names if keys.count(_key(n)) > 1}
+    if len(names) > MOST_FACTORS:
+        problems.append(f"{', '.join(names)}: at most {MOST_FACTORS} factors can be crossed.")
+    if problems:
+        raise InputError(*problems)
+    return names
+
+
+def rating_columns(columns: Iterable[object]) -> list[str]:
+    return [str(name) for name in columns if re.fullmatch(rf"{RATING}\w+", str(name))]
+
+
+def own_column_names(
+    factors: Iterable[str], **sources: Iterable[str]
+) -> dict[tuple[str, str], str]:
     """What the trial table calls each source's columns. A name that is taken gets the source's in
     front, so an output's `length` becomes `output_length`."""
-
-    def key(name: str) -> str:
-        return re.sub(r"[\W_]", "", name.casefold())
-
-    taken, names = set(map(key, TRIAL_COLUMNS)), {}
+    taken, names = {_key(factor_column(name)) for name in factors}, {}
     for source, columns in sources.items():
         for column in dict.fromkeys(columns):
             name = column
-            while key(name) in taken:
+            while _is_ours(name) or _key(name) in taken:
                 name = f"{source}_{name}"
-            taken.add(key(name))
+            taken.add(_key(name))
             names[source, column] = name
             if len(names) > MOST_OWN_COLUMNS:
                 raise InputError(f"The {source}s have over {MOST_OWN_COLUMNS} other columns.")
     return names
+
+
+def design_columns(design: Outline) -> dict[str, str]:
+    """The columns that follow ours in a study's trial table, with their meanings."""
+    factors = (factor_column(factor.name) for factor in design.factors)
+    return (
+        {name: FACTOR_COLUMN for name in factors if name not in TRIAL_COLUMNS}
+        | {
+            RATING + one.name: f"{one.text} From 1 ({one.low}) to {one.points} ({one.high})."
+            for one in design.ratings
+        }
+        | dict.fromkeys(design.own_columns, OWN_COLUMN)
+    )
+
+
+@cache
+def _spelt(name: str) -> str:
+    return next((ours for ours in TRIAL_COLUMNS if _key(ours) == _key(name)), name.strip())
+
+
+def _is_ours(name: str) -> bool:
+    return _spelt(name) in TRIAL_COLUMNS or bool(re.match(r"(?i)rating[\s_-]", name))
+
+
+def _key(name: str) -> str:
+    return re.sub(r"[\W_]", "", name.casefold())

@@ -1,13 +1,16 @@
 """Everything that a report is made from. Only `trials` is needed; a study supplies the rest."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 import pandas as pd
 from pydantic import BaseModel, SerializeAsAny
 
+from ..files.names import column_key
 from ..frozen.base import FORMAT
 from ..frozen.design import Outline
+from ..frozen.factors import ONLY_SYSTEM
+from .columns import factor_names
 from .rules import ExclusionRules
 
 
@@ -27,17 +30,38 @@ class StudyRecord(BaseModel):
 
 @dataclass(frozen=True)
 class Dataset:
-    """`trials` has a row per trial, `runs` a row per person who consented: see `columns.py`."""
+    """`trials` has a row per trial, `runs` a row per person who consented: see `columns.py`.
+
+    `factors` name columns to cross, in place of the study's factors or of `system`. Results are
+    also split `by` a column that holds a property of items.
+    """
 
     trials: pd.DataFrame
     runs: pd.DataFrame | None = None
     study: StudyRecord | None = None
     pictures: Mapping[str, bytes] = field(default_factory=dict)
+    factors: Sequence[str] = ()
+    by: str | None = None
+
+    @property
+    def crossed(self) -> tuple[str, ...]:
+        return crossed_factors(self.study, self.factors, self.by)
 
     @property
     def rules(self) -> ExclusionRules:
         """The study's exclusion rules, or the defaults for a bare table."""
         return self.study.rules if self.study else ExclusionRules()
+
+
+def crossed_factors(
+    study: StudyRecord | None, factors: Sequence[str], by: str | None
+) -> tuple[str, ...]:
+    """The factors of a data set's models, with `by` as the last."""
+    names = factor_names(factors or (study.design.compared if study else ONLY_SYSTEM))
+    if not by:
+        return names
+    others = [name for name in names if column_key(name) != column_key(by)]
+    return factor_names([*others, by])
 
 
 def is_marked(trials: pd.DataFrame, column: str) -> bool:

@@ -2,16 +2,17 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from math import prod
 
 import pandas as pd
 
 from ..errors import MOST_PROBLEMS_SHOWN
+from ..frozen.factors import MOST_CELLS, noun_for
 from .columns import GROUPINGS, TIMES
 from .source import Source
 
 NO_NAME = ["NA", "#N/A", "NaN"]  # not "null", which a system can well be called
-MOST_SYSTEMS = 200
 MEDIAN_MS = (30, 120_000)  # outside this range, the times are in some other unit
 LONGEST_TIMEOUT_MS = 600_000
 
@@ -22,22 +23,24 @@ def is_export(trials: pd.DataFrame) -> bool:
     return "synthetic_references" in trials
 
 
-def doubts(tidy: pd.DataFrame, source: Source) -> Iterator[str]:
+def doubts(tidy: pd.DataFrame, source: Source, factors: Sequence[str]) -> Iterator[str]:
+    """`factors` are columns."""
     if "simulated" in tidy and tidy["simulated"].nunique() > 1:
         yield (
             f"{source.name}: {int(tidy['simulated'].sum()):,} of its trials are simulated and the "
             "rest are people's. They cannot be analysed together: put them in separate tables."
         )
-    yield from _copies(tidy, source)
+    yield from _copies(tidy, source, factors)
     if source.is_study:
         return
-    if (systems := tidy["system"].nunique()) > MOST_SYSTEMS:
+    if (cells := prod(tidy[name].nunique() for name in factors)) > MOST_CELLS:
+        columns = " by ".join(f"'{source.column(name)}'" for name in factors)
         yield (
-            f"{source.name}, column '{source.column('system')}': {systems:,} systems, where "
-            f"{MOST_SYSTEMS} is the limit. Wrong column?"
+            f"{source.name}, column {columns}: {cells:,} {noun_for(factors)}s, where "
+            f"{MOST_CELLS} is the limit. Wrong column?"
         )
     exported = is_export(tidy)
-    for labels in (tidy[name] for name in GROUPINGS if name in tidy):
+    for labels in (tidy[name] for name in dict.fromkeys([*GROUPINGS, *factors]) if name in tidy):
         if not exported:
             why = "stands for an empty cell. Fill it in, or rename it."
             yield from source.problems(labels[labels.isin(NO_NAME)], why)
@@ -46,10 +49,10 @@ def doubts(tidy: pd.DataFrame, source: Source) -> Iterator[str]:
         yield from _units(times[times > 0], source, exported)
 
 
-def _copies(tidy: pd.DataFrame, source: Source) -> list[str]:
+def _copies(tidy: pd.DataFrame, source: Source, factors: Sequence[str]) -> list[str]:
     # Where a design repeats a trial, two rows can agree by chance; elsewhere they are a copy.
     timed = tidy[tidy["rt_ms"].notna()]
-    repeats = timed.duplicated(["participant", "item", "system"])
+    repeats = timed.duplicated(["participant", "item", *factors])
     copies = timed.duplicated() if repeats.any() else repeats
     if "position" not in tidy and copies.sum() <= repeats.sum() / 2:
         return []

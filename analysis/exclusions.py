@@ -1,9 +1,11 @@
 """Applying exclusion rules, with an account of every trial."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import pandas as pd
 
+from ..frozen.factors import ONLY_SYSTEM
 from .columns import TIMES
 from .rules import ExclusionRules
 from .tidy import tidy_trials
@@ -36,9 +38,11 @@ class Screened:
     replaced: int  # identification times that were set to the mean
 
 
-def apply_exclusions(trials: pd.DataFrame, rules: ExclusionRules | None = None) -> Screened:
+def apply_exclusions(
+    trials: pd.DataFrame, rules: ExclusionRules | None = None, factors: Sequence[str] = ONLY_SYSTEM
+) -> Screened:
     """Check a trial table, then leave out people, then trials, then times, in that order."""
-    return screen(tidy_trials(trials), rules or ExclusionRules())
+    return screen(tidy_trials(trials, factors=factors), rules or ExclusionRules())
 
 
 def screen(tidy: pd.DataFrame, rules: ExclusionRules) -> Screened:
@@ -59,7 +63,7 @@ def screen(tidy: pd.DataFrame, rules: ExclusionRules) -> Screened:
         flow.drop(
             f"Catch trials below {floor * 100:g}% right", (tidy["catch_accuracy"] < floor) & judged
         )
-    given = tidy.loc[flow.kept, ["participant", "system", "rt_ms"]].assign(flagged=False)
+    given = tidy.filter(["participant", "system", "rt_ms"])[flow.kept].assign(flagged=False)
     if rules.drop_flagged and "flags" in tidy:
         flow.drop("Flagged", tidy["flags"].notna())
         given["flagged"] = ~flow.kept

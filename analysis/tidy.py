@@ -1,19 +1,34 @@
 """A trial table's cells, checked and brought into one form."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 import pandas as pd
 
-from ..errors import InputError
+from ..errors import InputError, suggest
+from ..files.names import column_key
 from ..files.numbers import MISSING
-from .columns import GROUPINGS, REQUIRED, TIMES, TRIAL_COLUMNS, UNABLE, UNANSWERED
+from ..frozen.factors import ONLY_SYSTEM
+from .columns import (
+    GROUPINGS,
+    NOT_ANALYSED,
+    REQUIRED,
+    TIMES,
+    TRIAL_COLUMNS,
+    UNABLE,
+    UNANSWERED,
+    factor_column,
+    rating_columns,
+)
 from .doubts import doubts, is_export
 from .source import Source
 
 ALWAYS_READ = (*REQUIRED, "simulated")  # no option may pass simulated trials off as people's
-LABELS = (*GROUPINGS, "language", "list", "phrase", "chosen", "target", "flags", "clock", "pointer")
+LABELS = (
+    *(*GROUPINGS, "language", "modality", "role", "list"),
+    *("phrase", "chosen", "target", "flags", "clock", "pointer"),
+)
 SHARES = ("dice", "masi", "catch_accuracy")
 NUMBERS = (*TIMES, *SHARES, "position", "length", "point_x", "point_y")
 YES_OR_NO = ("correct", "unique", "minimal", "simulated", "synthetic_references")
@@ -31,48 +46,72 @@ NO_FLAG = {*MISSING, "0", "false", "no", "-"}
 LONGEST_MS = 86_400_000  # over a day, a time is a timestamp
 
 
-def tidy_trials(trials: pd.DataFrame, source: Source | None = None) -> pd.DataFrame:
+def tidy_trials(
+    trials: pd.DataFrame, source: Source | None = None, factors: Sequence[str] = ONLY_SYSTEM
+) -> pd.DataFrame:
     """Check a trial table, and return the columns that hold something, in a fixed row order.
 
-    Labels become categories and numbers floats. `outcome` is "timeout" where a trial has neither
-    a time nor an answer, and a time-out keeps neither. `success` is added if the answers are known.
-    Raises `InputError` with every problem.
+    Fillers are left out. Labels become categories and numbers floats. `outcome` is "timeout" where
+    a trial has neither a time nor an answer, and a time-out keeps neither. `success` is added if
+    the answers are known. Raises `InputError` with every problem.
     """
-    source = source or Source()
-    if lacking := [name for name in REQUIRED if name not in trials]:
-        raise InputError(*(f"{source.name}: no column '{name}'." for name in lacking))
+    source, crossed = source or Source(), [factor_column(name) for name in factors]
+    trials = _main_trials(_with_factors(trials, factors, source))
     if trials.empty:
         raise InputError(f"{source.name}: there are no trials to analyse.")
-    if not trials.index.is_unique:
-        trials = trials.reset_index(drop=True)
     problems: list[str] = []
     tidy, exported = pd.DataFrame(index=trials.index), is_export(trials)
-    for name in (name for name in ANALYSED if name in trials):
-        column, faults = _converted(trials[name], source.ms_per_unit, exported)
+    required = (*REQUIRED, *crossed)
+    for name in dict.fromkeys([*trials.filter(ANALYSED), *crossed, *rating_columns(trials)]):
+        if name == "system" and name not in crossed:
+            continue
+        column, faults = _converted(trials[name], source.ms_per_unit, exported, name in required)
         found = [line for cells, why in faults for line in source.problems(cells, why)]
         problems += found
-        if found and source.columns and name not in ALWAYS_READ:
+        if found and source.columns and name not in (*ALWAYS_READ, *crossed):
             theirs = source.column(name)
             problems.append(
                 f"If your '{theirs}' means something else, leave it unread: --columns {name}="
             )
-        if column.notna().any() or name in REQUIRED:
+        if column.notna().any() or name in required:
             tidy[name] = column
     if not problems:
         _settle_outcomes(tidy)
-        problems = list(doubts(tidy, source))
+        problems = list(doubts(tidy, source, crossed))
     if problems:
         raise InputError(*problems)
-    order = [name for name in ("participant", "position", "item", "system") if name in tidy]
+    order = [name for name in ("participant", "position", "item", *crossed) if name in tidy]
     return tidy.sort_values([*order, "rt_ms"], ignore_index=True)
 
 
+def _with_factors(trials: pd.DataFrame, factors: Sequence[str], source: Source) -> pd.DataFrame:
+    """With each factor in its column. One called `position` is no longer read as ours."""
+    spelt, names = {column_key(str(name)): name for name in trials}, {}
+    for name in (*REQUIRED, *factors):
+        column = name if name in REQUIRED else factor_column(name)
+        found = column if column in trials else spelt.get(column_key(name))
+        if found is None:
+            hint = suggest(name, map(str, trials))
+            raise InputError(f"{source.name}: no column '{name}'.{hint}")
+        names[found] = column
+    return trials.rename(columns=names)
+
+
+def _main_trials(trials: pd.DataFrame) -> pd.DataFrame:
+    if not trials.index.is_unique:
+        trials = trials.reset_index(drop=True)
+    if "role" not in trials:
+        return trials
+    others = [one for one in trials["role"].unique() if str(one).strip().lower() in NOT_ANALYSED]
+    return trials[~trials["role"].isin(others)] if others else trials
+
+
 def _converted(
-    cells: pd.Series, ms_per_unit: int, exported: bool
+    cells: pd.Series, ms_per_unit: int, exported: bool, required: bool
 ) -> tuple[pd.Series, list[tuple[pd.Series, str]]]:
     """A column in its own type, and its faulty cells with what is wrong with them."""
     name = str(cells.name)
-    if name in NUMBERS:
+    if name in NUMBERS or rating_columns([name]):
         column = pd.to_numeric(cells, errors="coerce").astype(float)
         faults = [(cells[cells.notna() & ~np.isfinite(column)], "is not a number.")]
         if name in SHARES:
@@ -84,12 +123,12 @@ def _converted(
                 column = (column * ms_per_unit).round(9)
         return column, faults
     labels = as_labels(cells)
-    if name in LABELS:
-        if name not in (GROUPINGS if exported else REQUIRED):
+    if name in LABELS or required:
+        if not (required or (exported and name in GROUPINGS)):
             nothing = NO_FLAG if name == "flags" else NO_LABEL
             empty = [label for label in labels.cat.categories if label.casefold() in nothing]
             labels = labels.cat.remove_categories(empty)
-        return labels, list(_label_faults(labels))
+        return labels, list(_label_faults(labels, required))
     allowed = CHOICES.get(name, ("1", "0"))
     meanings = {word: word for word in allowed} if name in CHOICES else TRUTH
     keys = {
@@ -117,8 +156,10 @@ def _natural(label: str) -> tuple[str, str]:
     return re.sub(r"\d+", lambda digits: digits[0].zfill(20), label.casefold()), label
 
 
-def _label_faults(labels: pd.Series) -> Iterator[tuple[pd.Series, str]]:
-    if labels.name in REQUIRED or (labels.name in GROUPINGS and labels.notna().any()):
+def _label_faults(labels: pd.Series, required: bool) -> Iterator[tuple[pd.Series, str]]:
+    if labels.name == "system" and labels.isna().all():
+        yield labels.head(1), "is empty, as in every row. Name the factors: --factors a,b"
+    elif required or (labels.name in GROUPINGS and labels.notna().any()):
         why = "is empty. Every row must be one trial: --where column=value picks those out."
         yield labels[labels.isna()], why
 

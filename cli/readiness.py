@@ -47,6 +47,12 @@ def check(folder: Path, every_case: bool) -> None:
     type=float,
     help="Between two systems: in ms, or in percentage points of success.  [default: 200 or 10]",
 )
+@click.option(
+    "--term",
+    metavar="A|A:B",
+    help="With factors: the main effect or interaction that has the difference.  "
+    "[default: the first factor]",
+)
 @click.option("--target", default=0.8, help="The power to reach.")
 @click.option("--pilot", type=PATH, help="A study, archive or table to take variances from.")
 @click.option(
@@ -69,6 +75,7 @@ def power(
     folder: Path,
     measure: str,
     difference: float | None,
+    term: str | None,
     target: float,
     pilot: Path | None,
     variances: dict[str, str],
@@ -86,6 +93,7 @@ def power(
             out,
             difference_ms=difference if measure == "time" else None,
             difference_points=difference if measure == "success" else None,
+            term=term,
             pilot=pilot,
             variances=variances,
             participants=participants,

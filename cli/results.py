@@ -8,7 +8,7 @@ from typing import Any
 import click
 
 from .. import experiment
-from .options import FOLDER, PATH, conditions, name_values, progress_bar
+from .options import FOLDER, PATH, comma_list, conditions, name_values, progress_bar
 
 WHOSE = click.option(
     "--simulated/--people",
@@ -86,6 +86,13 @@ def export(
     metavar="COLUMN=VALUE",
     help="Only a table's rows with this value, or with any (*). May be repeated.",
 )
+@click.option(
+    "--factors",
+    callback=comma_list,
+    metavar="A,B",
+    help="Columns to cross.  [default: a study's factors, or system]",
+)
+@click.option("--by", metavar="COLUMN", help="Split the results by a property of items.")
 @click.option(
     "--time-unit",
     type=click.Choice(["ms", "s"], case_sensitive=False),

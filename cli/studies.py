@@ -41,6 +41,17 @@ def demo(folder: Path, no_serve: bool, port: int) -> None:
 )
 @click.option("--pictures", default="", metavar="PATH", help="A folder of the corpus's pictures.")
 @click.option("--translation", default="", metavar="FILE", help="Page texts in another language.")
+@click.option("--sheet", default="", metavar="FILE", help="Your own items, factors and phrases.")
+@click.option("--recordings", default="", metavar="PATH", help="A folder of spoken phrases.")
+@click.option(
+    "--factors",
+    callback=comma_list,
+    metavar="A,B",
+    help="Also cross language, modality, or properties of items such as domain.",
+)
+@click.option(
+    "--between-people", callback=comma_list, metavar="A,B", help="Give each person one level."
+)
 @click.option("--participants", type=click.IntRange(1), help="Fit every item to this many people.")
 @click.option("--trials", type=click.IntRange(1, 2000), help="With that, main trials for each.")
 @click.option("--seed", default=1, type=SEED, help="Decides every random choice.")
@@ -50,10 +61,9 @@ def init(folder: Path, **options: Any) -> None:
         study = experiment.create_study(folder, progress=progress, **options)
     with study:
         design = experiment.prepare(study).design
-    click.echo(
-        f"Wrote {folder}: {len(design.systems)} systems, {study.settings.design.items} items, "
-        f"{len(design.lists)} lists of {design.counts.trials} trials."
-    )
+    click.echo(f"Wrote {folder}: {design.summary}.")
+    if design.compared != ("system",):
+        click.echo("".join(f"  {factor.summary}\n" for factor in design.factors), nl=False)
     for sentence in design.unevenness:
         click.echo(sentence)
     click.echo(f"Edit study.toml and the three texts there, then run `refexp check {folder}`.")

@@ -12,8 +12,8 @@ import numpy as np
 import pandas as pd
 
 from ..errors import MOST_PROBLEMS_SHOWN, InputError, suggest
+from .names import clean_cell, column_key
 from .numbers import MISSING, parse_numbers
-from .output import unescape_cell
 from .sheets import Sheet, sheets_of
 from .text import MEGABYTE, BrokenRow, read_bytes
 
@@ -38,27 +38,23 @@ class Header(NamedTuple):
     names: list[str]
 
 
-def column_key(name: str) -> str:
-    """Column names match whatever their letter case, brackets, spaces, hyphens and underscores."""
-    return re.sub(r"[\s_()\[\]-]+", "_", _clean(name).casefold()).strip("_")
-
-
 def read_table(
     path: Path,
     required: Collection[str],
     optional: Collection[str] = (),
     *,
     numbers: Collection[str] = (),
-    others: bool = True,
+    others: bool | str = True,
     where: Where | None = None,
     content: bytes | None = None,
 ) -> pd.DataFrame:
     """Read stripped text cells ("" when empty), indexed by the row number that a spreadsheet shows.
 
     Columns named in `required` and `optional` take that spelling. The rest keep their own, or are
-    skipped without `others`. Those in `numbers` become floats. Given its `content`, the file is
-    not opened, and `path` only names it. With `where`, only rows are kept in which each of its
-    columns holds one of the values given; "*" stands for any value.
+    skipped without `others`, which may also be how the names to keep begin. Those in `numbers`
+    become floats. Given its `content`, the file is not opened, and `path` only names it. With
+    `where`, only rows are kept in which each of its columns holds one of the values given; "*"
+    stands for any value.
     """
     data = read_bytes(path, MOST_BYTES) if content is None else content
     known = {column_key(name): name for name in (*optional, *required)}
@@ -68,7 +64,8 @@ def read_table(
     kept = {
         name: at
         for at, name in enumerate(header.names)
-        if name and (others or column_key(name) in known)
+        if name
+        and (others is True or column_key(name) in known or (others and name.startswith(others)))
     }
     _check_names(header, path, required, kept)
     table = _collect(_body(header, path), kept)
@@ -89,7 +86,9 @@ def _matching(cells: pd.Series, values: Sequence[str], path: Path) -> pd.Series:
     """Letter case and a closing full stop do not matter, and 1 is 1.0."""
 
     def key(cell: str) -> str:
-        return re.sub(r"(?<=.)\.0?$", "", unicodedata.normalize("NFKC", _clean(cell)).casefold())
+        return re.sub(
+            r"(?<=.)\.0?$", "", unicodedata.normalize("NFKC", clean_cell(cell)).casefold()
+        )
 
     held, chosen = cells.unique().tolist(), []
     for value in values:
@@ -137,7 +136,7 @@ def _first_rows(sheet: Sheet, path: Path, known: Mapping[str, str]) -> list[Head
         for number, row in enumerate(islice(sheet.rows(), MOST_TITLE_ROWS + 1), 1):
             if any(row[MOST_COLUMNS:]):
                 raise InputError(f"{path}, row {number}: more than {MOST_COLUMNS:,} columns.")
-            names = [known.get(column_key(cell), _clean(cell)) for cell in row[:MOST_COLUMNS]]
+            names = [known.get(column_key(cell), clean_cell(cell)) for cell in row[:MOST_COLUMNS]]
             if any(names):
                 headers.append(Header(sheet, number, names))
     return headers
@@ -205,10 +204,6 @@ def _collect(body: Iterator[tuple[int, list[str]]], kept: Mapping[str, int]) -> 
         size = CELLS_AT_ONCE // cells.shape[1]
         for name, at in kept.items():
             codes, distinct = pd.factorize(cells[:, at])
-            parts[name].append(np.array([_clean(cell) for cell in distinct], object)[codes])
+            parts[name].append(np.array([clean_cell(cell) for cell in distinct], object)[codes])
     columns = {name: np.concatenate(part) for name, part in parts.items()}
     return pd.DataFrame(columns, index=np.array(index, int), dtype=object)
-
-
-def _clean(cell: str) -> str:
-    return unescape_cell(unicodedata.normalize("NFC", cell).strip())

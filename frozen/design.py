@@ -2,28 +2,38 @@
 
 import unicodedata
 from functools import cached_property
+from math import prod
 from typing import Literal, Self
 
 from pydantic import Field, NonNegativeInt, model_validator
 
 from .base import FORMAT, Frozen
 from .display import Display
+from .factors import Factor, cell_name, cells_between_people, compared, noun_for, unevenness
 
-Role = Literal["practice", "main", "catch"]
-NO_SYSTEM = "(no system)"  # the source of practice and catch phrases
+Role = Literal["practice", "main", "catch", "filler"]
+MOST_GROUPS = 12
+NO_SYSTEM = "(no system)"  # the source of practice, catch and filler phrases
 
 
 class Prompt(Frozen):
     """What starts the clock."""
 
-    kind: Literal["phrase"] = "phrase"
-    text: str  # empty where a system gave no output
+    kind: Literal["phrase", "recording"] = "phrase"
+    text: str  # empty where a system gave no output, or a recording has no transcript
+    sound: str = ""  # a recording's name among the pictures. Empty until it has been supplied
+    sound_ms: float | None = None
+
+    @property
+    def written(self) -> str:
+        """What is on the screen."""
+        return self.text if self.kind == "phrase" else ""
 
     @property
     def letters(self) -> int:
         """Its length on the screen, where a Chinese character takes the room of two letters."""
-        wide = 0 if self.text.isascii() else sum(map(_is_wide, self.text))
-        return len(self.text) + wide
+        wide = 0 if self.written.isascii() else sum(map(_is_wide, self.written))
+        return len(self.written) + wide
 
 
 class Trial(Frozen):
@@ -47,13 +57,18 @@ class Trial(Frozen):
         return self.levels.get("system", NO_SYSTEM)
 
     @property
+    def cell(self) -> str:
+        """Its system, or its level of each factor."""
+        return cell_name(self.levels.values()) if self.role == "main" else NO_SYSTEM
+
+    @property
     def phrase(self) -> str:
         return self.prompt.text
 
     @property
     def is_shown(self) -> bool:
         """An empty output fails without being shown: a lucky guess must not count for it."""
-        return bool(self.prompt.text)
+        return bool(self.prompt.text or self.prompt.sound)
 
 
 class Procedure(Frozen):
@@ -64,6 +79,17 @@ class Procedure(Frozen):
     break_every: int = 0
     practice_feedback: bool = True
     other_answers: bool = False  # "several match" and "I cannot find it"
+    scene_lead_ms: int = 0  # below 0, the phrase comes first
+
+
+class Rating(Frozen):
+    """A scale from 1 to `points`, with words for its ends."""
+
+    name: str
+    text: str
+    points: int
+    low: str
+    high: str
 
 
 class Question(Frozen):
@@ -77,6 +103,7 @@ class Counts(Frozen):
     trials: int  # main ones, on each list
     practice: int
     catch: int
+    fillers: int = 0
     duplicated_items: int  # added to fill the last Latin square
     is_latin: bool = True  # if false, the lists are as even as the numbers allow
 
@@ -90,9 +117,10 @@ class Outline(Frozen):
     language: str
     corpus: str
     synthetic_references: bool  # Dice was scored against a synthetic speaker
-    systems: list[str]
+    factors: list[Factor]
     counts: Counts
     procedure: Procedure
+    ratings: list[Rating] = Field(default_factory=list)  # asked after each trial
     exclusions: dict[str, bool | float | str]  # the fields of `ExclusionRules`
     texts: dict[str, str]  # consent, instructions and debrief, as Markdown
     displays: list[Display] = Field(min_length=1)
@@ -106,6 +134,14 @@ class Outline(Frozen):
         return self
 
     @property
+    def systems(self) -> list[str]:
+        return next((one.levels for one in self.factors if one.name == "system"), [])
+
+    @property
+    def compared(self) -> tuple[str, ...]:
+        return compared(self.factors)
+
+    @property
     def display_kind(self) -> str:
         """A corpus has one."""
         return self.displays[0].kind
@@ -117,8 +153,24 @@ class Outline(Frozen):
     @property
     def unevenness(self) -> list[str]:
         counts = self.counts
-        size = (len(self.systems), len(self.main_items), counts.trials, counts.lists)
-        return [] if counts.is_latin else unevenness(*size)
+        cells = prod(len(one.levels) for one in self.factors if one.kind == "within")
+        size = (cells, len(self.main_items), counts.trials, counts.lists)
+        groups, noun = len(cells_between_people(self.factors)), noun_for(self.compared)
+        return [] if counts.is_latin else unevenness(*size, groups, noun)
+
+    @property
+    def summary(self) -> str:
+        counts, cells = self.counts, prod(len(one.levels) for one in self.factors)
+        fillers = f" and {counts.fillers} fillers" if counts.fillers else ""
+        return (
+            f"{cells} {noun_for(self.compared)}s, {len(self.main_items)} items, {counts.lists} "
+            f"lists of {counts.trials} trials{fillers}"
+        )
+
+    @cached_property
+    def is_spoken(self) -> bool:
+        """Whether any trial is."""
+        return any(trial.prompt.kind == "recording" for trial in self.trials)
 
     @cached_property
     def photographs(self) -> set[str]:
@@ -126,12 +178,29 @@ class Outline(Frozen):
 
     @cached_property
     def longest_phrase(self) -> int:
-        return max(trial.prompt.letters for trial in self.trials)
+        return max(1, *(trial.prompt.letters for trial in self.trials))
 
     @cached_property
     def own_columns(self) -> list[str]:
         """The names of the researcher's columns, which follow ours in the trial table."""
         return list(dict.fromkeys(name for trial in self.trials for name in trial.columns))
+
+    @cached_property
+    def item_properties(self) -> list[str]:
+        """The trial table's columns, factors aside, that put the main items into a few groups."""
+        main = [trial for trial in self.trials if trial.role == "main"]
+        rows = [{"domain": self.display_of(trial).domain} | trial.columns for trial in main]
+        found = []
+        for name in ("domain", *self.own_columns):
+            pairs = {(trial.item, row.get(name)) for trial, row in zip(main, rows, strict=True)}
+            values = {value for _, value in pairs}
+            if (
+                len(pairs) == len(self.main_items)
+                and all(values)
+                and 1 < len(values) <= MOST_GROUPS
+            ):
+                found.append(name)
+        return [name for name in found if name not in self.compared]
 
     @cached_property
     def trials_by_item(self) -> dict[str, list[int]]:
@@ -152,29 +221,10 @@ class Design(Outline):
     plausible_only: bool
     questions: list[Question]
     messages: dict[str, str]  # the pages' own words
-    picture_sizes: dict[str, int]
-    lists: list[list[int]]  # these three hold indexes of `trials`, and so does a run's plan
-    practice: list[int]
-    catch: list[int]
-
-
-def unevenness(systems: int, items: int, trials: int, lists: int) -> list[str]:
-    """Sentences on what is unequal in lists that are as even as these numbers allow."""
-    total, found = trials * lists, []
-    if trials < systems:
-        found.append(f"Each person sees {trials} of the {systems} systems.")
-    elif trials % systems:
-        found.append(f"Each person sees each system {_either(trials, systems)} times.")
-    if total < items * systems:
-        found.append(f"Each item is shown with {_either(total, items)} of the {systems} systems.")
-    elif total % (items * systems):
-        people = _either(total, items * systems)
-        found.append(f"Each system's phrase for an item is seen by {people} people a repeat.")
-    return found
-
-
-def _either(total: int, parts: int) -> str:
-    return f"{total // parts}" + f" or {total // parts + 1}" * bool(total % parts)
+    picture_sizes: dict[str, int]  # of recordings too
+    # These two hold indexes of `trials`, and so does a run's plan.
+    lists: list[list[int]]
+    extras: list[list[int]]  # each list's practice trials in order, its catch trials and fillers
 
 
 def _is_wide(character: str) -> bool:

@@ -1,4 +1,4 @@
-"""Stored JSON of formats 0001 and 0002, which state no format, as that of 0003.
+"""Stored JSON of each format as that of the next. Formats 0001 and 0002 state none, and are alike.
 
 These work on plain values, so that later changes to the types leave them as they are.
 """
@@ -75,6 +75,18 @@ def archive_to_0003(old: Json) -> Json:
     }
     state = {name: old[name] for name in ("design_hash", "repeats", "rules")}
     return {"format": "0003", **state, "design": design}
+
+
+def design_to_0004(old: Json) -> Json:
+    """Systems become a factor, and each list gets the practice and catch trials that all shared."""
+    new = {name: old[name] for name in old if name not in ("systems", "practice", "catch")}
+    if "lists" in old:  # the oldest archives only counted them
+        new["extras"] = [old["practice"] + old["catch"]] * len(old["lists"])
+    return new | {"format": "0004", "factors": [{"name": "system", "levels": old["systems"]}]}
+
+
+def archive_to_0004(old: Json) -> Json:
+    return old | {"format": "0004", "design": design_to_0004(old["design"])}
 
 
 def _grid(layout: Json, cells: list[Json], id_field: str) -> Json:

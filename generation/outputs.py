@@ -44,7 +44,7 @@ class ListedSystem(System):
         return self.descriptions[item.id]
 
 
-class _Vocabulary:
+class Vocabulary:
     """The corpus's own spelling of its items, properties and relations."""
 
     def __init__(self, corpus: Corpus) -> None:
@@ -116,7 +116,7 @@ def read_system_outputs(path: Path | str, corpus: Corpus) -> list[ListedSystem]:
     A spreadsheet has the columns `system`, `item`, and `attributes`, `phrase` or both. An output
     with neither is that system's failure.
     """
-    path, vocabulary = Path(path), _Vocabulary(corpus)
+    path, vocabulary = Path(path), Vocabulary(corpus)
     names: dict[str, str] = {}
     outputs = defaultdict[str, dict[str, Description]](dict)
     problems: list[str] = []
@@ -155,10 +155,9 @@ def _fill(element: Element, description: Description) -> None:
         _fill(SubElement(element, "RELATION", NAME=relation), landmark)
 
 
-def _description(entry: Submitted, vocabulary: _Vocabulary) -> Description:
-    if not entry.system:
-        raise InputError("the system has no name.")
-    phrase = " ".join(entry.phrase.replace("\0", " ").split())
+def checked_phrase(typed: str) -> str:
+    """On one line. Raises `InputError`, with a clause to follow the place."""
+    phrase = " ".join(typed.replace("\0", " ").split())
     if len(phrase) > MOST_PHRASE_LENGTH:
         raise InputError(f"the phrase is longer than the limit of {MOST_PHRASE_LENGTH} letters.")
     if NO_VALUE.fullmatch(phrase.casefold()):
@@ -166,6 +165,13 @@ def _description(entry: Submitted, vocabulary: _Vocabulary) -> Description:
             f"'{phrase}' stands for a missing value, and is not a phrase. "
             "If the system said nothing, leave it empty."
         )
+    return phrase
+
+
+def _description(entry: Submitted, vocabulary: Vocabulary) -> Description:
+    if not entry.system:
+        raise InputError("the system has no name.")
+    phrase = checked_phrase(entry.phrase)
     if isinstance(entry.attributes, str):
         meaning = parse_description(entry.attributes, vocabulary.property, vocabulary.relation)
     else:
@@ -182,7 +188,7 @@ def _with_failures(said: Mapping[str, Description]) -> dict[str, Description]:
     }
 
 
-def _read_trial(trial: Element, vocabulary: _Vocabulary) -> Description:
+def _read_trial(trial: Element, vocabulary: Vocabulary) -> Description:
     annotations = annotations_in(trial)
     if len(annotations) > 1 or len(strings_in(trial)) > 1:
         raise InputError("holds more than one description.")
@@ -191,7 +197,7 @@ def _read_trial(trial: Element, vocabulary: _Vocabulary) -> Description:
     return _read_parts(annotations[0], vocabulary) if annotations else Description()
 
 
-def _read_parts(element: Element, vocabulary: _Vocabulary) -> Description:
+def _read_parts(element: Element, vocabulary: Vocabulary) -> Description:
     attributes, landmarks = set(), []
     for part in element:
         inner = _read_parts(part, vocabulary)

@@ -6,7 +6,6 @@ The engine calls a cell a system, which it is in a study of one factor.
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import combinations
 from typing import Self
 
 import numpy as np
@@ -15,7 +14,7 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from ...errors import InputError, suggest
-from ...frozen.factors import ONLY_SYSTEM, cell_name, noun_for
+from ...frozen.factors import ONLY_SYSTEM, cell_name, fixed_terms, noun_for
 from ..stats.groups import NotEstimable
 
 Codes = NDArray[np.intp]
@@ -151,11 +150,6 @@ class Coding:
 
 def unit_of(term: str) -> str:
     return term.partition(":")[0]
-
-
-def fixed_terms(factors: Sequence[str]) -> list[tuple[str, ...]]:
-    """Every main effect, and then every interaction."""
-    return [term for size in range(len(factors)) for term in combinations(factors, size + 1)]
 
 
 def _in_order_of_r(labels: pd.Series) -> tuple[Codes, list[str]]:

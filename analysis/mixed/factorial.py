@@ -6,8 +6,8 @@ from itertools import product
 import numpy as np
 import pandas as pd
 
-from ...frozen.factors import cell_name
-from .design import Coding, fixed_terms
+from ...frozen.factors import cell_name, fixed_terms
+from .design import Coding
 from .hypotheses import margins, type_three
 from .linear import OverallTest, Satterthwaite
 from .result import Effects, Estimates

@@ -50,7 +50,7 @@ def _averaged(design: Coding, rows: dict[str, Floats]) -> Floats:
         rows.get(name, np.full((1, len(levels)), 1 / len(levels)))
         for name, levels in design.factors.items()
     )
-    return reduce(np.kron, parts)
+    return np.asarray(reduce(np.kron, parts), float)
 
 
 def _split(design: Coding, weights: Floats) -> tuple[Floats, Floats]:

@@ -78,7 +78,7 @@ class Estimates:
 
     def combined(self, names: Sequence[str], weights: Floats) -> "Estimates":
         """A mean for each row of `weights` that has no NaN."""
-        known = ~np.isnan(weights).any(1)
+        known = ~np.isnan(weights.sum(1))
         weights = weights[known]
         return replace(
             self,
@@ -131,7 +131,7 @@ class Estimates:
 
         t, se, df = pairs[["statistic", "se", "df"]].to_numpy().T
         plain, margin = 2 * stdtr(df, -np.abs(t)), -stdtrit(df, ALPHA / 2 / len(t)) * se
-        adjusted = multipletests(plain, method="holm")[1]
+        adjusted = np.asarray(multipletests(plain, method="holm")[1])
         return self._judged(pairs, adjusted, margin).assign(p_unadjusted=plain)
 
     def _judged(self, pairs: pd.DataFrame, p: Floats, margin: Floats) -> pd.DataFrame:

@@ -1,14 +1,16 @@
 """Simulated times: log-normal, with effects of participants, items, scenes and their slopes."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Self
 
 import numpy as np
 import pandas as pd
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
-from ..mixed.design import TERMS, Coding
+from ...frozen.factors import ONLY_SYSTEM
+from ..mixed.design import TERMS, UNITS, Coding, unit_of
 from ..mixed.models import time_model
+from ..mixed.result import ModelResult
 from ..stats.groups import NotEstimable
 from ..stats.studentized import Floats
 
@@ -37,13 +39,11 @@ class Variances(BaseModel):
     residual: float = Field(default=0.3, ge=0.01, le=3, description="Noise from trial to trial.")
 
     @classmethod
-    def from_pilot(cls, trials: pd.DataFrame) -> Self:
+    def from_pilot(cls, trials: pd.DataFrame, factors: Sequence[str] = ONLY_SYSTEM) -> Self:
         """Estimate them with `time_model`. A term that the pilot does not repeat is 0, because
         its variance is already part of another's."""
-        model = time_model(trials)
-        if not model.usable:
-            raise NotEstimable(f"the pilot gives no variances. {model.note}")
-        found = model.variances.set_index("term")["sd"].to_dict()
+        model = time_model(trials, factors=factors)
+        found = pilot_sds(model)
         if "item:system" not in found:
             # It hides in the residual, but unlike that does not shrink with more participants.
             # Taking it as 0 would overstate power, so it gets the share that the defaults give it.
@@ -60,6 +60,26 @@ class Variances(BaseModel):
 
     def sd(self, term: str) -> float:
         return getattr(self, term.replace(":", "_"))
+
+
+def pilot_sds(model: ModelResult) -> dict[str, float]:
+    """By the names that can be stated. Of several terms with one name, the largest counts."""
+    if not model.usable:
+        raise NotEstimable(f"the pilot gives no variances. {model.note}")
+    rising = model.variances.sort_values("sd")[["term", "sd"]].to_numpy()
+    return {_stated_name(term): sd for term, sd in rising}
+
+
+def for_design(design: Coding, stated: Mapping[str, float]) -> dict[str, float]:
+    """The variance of each of a design's terms. That of `item:system` goes for every one of the
+    item's, such as `item:a` and `item:a:b`."""
+    terms = [term for unit in UNITS for term in design.varying_terms(unit)]
+    terms = design.codes if len(design.factors) == 1 else terms
+    return {term: stated[_stated_name(term)] for term in (*terms, "residual")}
+
+
+def _stated_name(term: str) -> str:
+    return f"{unit_of(term)}:system" if ":" in term else term
 
 
 def draw_times(

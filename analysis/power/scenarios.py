@@ -1,4 +1,5 @@
 """What power assumes: two systems that differ in time or in success, and any others halfway.
+With several factors, the same goes for one factor's levels, or for an interaction's differences.
 
 A study of thousands is simulated by one of about a hundred, whose people each stand for several.
 Their average varies less than a person does, by the factor `crowding`, but items and scenes vary
@@ -10,18 +11,20 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import ndtr, ndtri
 
-from ..mixed.design import TERMS, Coding
+from ...frozen.factors import ONLY_SYSTEM
+from ..mixed.design import TERMS, Coding, unit_of
 from ..stats.studentized import Floats
-from .effects import Variances, draw_effects
+from .effects import Variances, draw_effects, for_design
 from .successes import SuccessVariances, as_shares
 
-OF_PEOPLE = ("participant", "participant:system", "residual")  # more people average these out
+OF_PEOPLE = ("participant", "residual")  # more people average these out
 
 
 @dataclass(frozen=True)
 class TimeScenario:
     variances: Variances
     difference_ms: float
+    effect: tuple[str, ...] = ONLY_SYSTEM
 
     def problems(self) -> list[str]:
         mean_ms = self.variances.mean_ms
@@ -40,23 +43,24 @@ class TimeScenario:
         first = {"measure": "time", "difference_ms": self.difference_ms}
         return first | {"mean_ms": sds.pop("mean_ms")} | {f"sd_{n}": sd for n, sd in sds.items()}
 
-    def model_variances(self, crowding: float) -> dict[str, float]:
+    def model_variances(self, design: Coding, crowding: float) -> dict[str, float]:
         stated = {term: self.variances.sd(term) ** 2 for term in (*TERMS, "residual")}
-        return _crowded(stated, crowding)
+        return _crowded(for_design(design, stated), crowding)
 
     def draw(
         self, design: Coding, rng: np.random.Generator, studies: int, crowding: float = 1
     ) -> Floats:
         """Log times: trial x study."""
         half = self.difference_ms / 2 / self.variances.mean_ms
-        expected = np.log(_by_trial(design, 1 - half, 1 + half))
-        return expected + draw_effects(design, self.model_variances(crowding), rng, studies)
+        expected = np.log(_by_trial(design, self.effect, 1 - half, 1 + half))
+        return expected + draw_effects(design, self.model_variances(design, crowding), rng, studies)
 
 
 @dataclass(frozen=True)
 class SuccessScenario:
     variances: SuccessVariances
     difference_points: float
+    effect: tuple[str, ...] = ONLY_SYSTEM
 
     @property
     def _worse(self) -> float:
@@ -69,6 +73,8 @@ class SuccessScenario:
         return [f"The difference must be at least 0 and below the success of {most}%."]
 
     def in_words(self) -> str:
+        if len(self.effect) > 1:
+            return f"a difference in success of {self.difference_points:g} points"
         better, worse = (f"{100 * share:.3g}%" for share in (self.variances.success, self._worse))
         return f"a difference in success of {better} against {worse}"
 
@@ -77,23 +83,25 @@ class SuccessScenario:
         first = {"measure": "success", "difference_points": self.difference_points}
         return first | {"success": sds.pop("success")} | {f"sd_{n}": sd for n, sd in sds.items()}
 
-    def model_variances(self, crowding: float) -> dict[str, float]:
+    def model_variances(self, design: Coding, crowding: float) -> dict[str, float]:
         halfway = (self.variances.success + self._worse) / 2
-        return _crowded(as_shares(self.variances.of_ease(), halfway), crowding)
+        return _crowded(for_design(design, as_shares(self.variances.of_ease(), halfway)), crowding)
 
     def draw(
         self, design: Coding, rng: np.random.Generator, studies: int, crowding: float = 1
     ) -> Floats:
         """0 and 1, unless people stand for several: trial x study."""
-        of_things = self.variances.of_ease()
+        of_things = for_design(design, self.variances.of_ease())
         spread = np.sqrt(sum(of_things.values()))
-        of_people = {term: of_things.pop(term) for term in OF_PEOPLE}
-        ease = spread * ndtri(_by_trial(design, self._worse, self.variances.success))
+        of_people = {
+            term: of_things.pop(term) for term in [*of_things] if unit_of(term) in OF_PEOPLE
+        }
+        ease = spread * ndtri(_by_trial(design, self.effect, self._worse, self.variances.success))
         ease = ease + draw_effects(design, of_things, rng, studies)
         success = (ease + draw_effects(design, of_people, rng, studies) > 0).astype(float)
         if crowding == 1:
             return success
-        cell = design.codes["item:system"]
+        cell = design.codes[design.finest("item")]
         _, example = np.unique(cell, return_index=True)
         chance = ndtr(ease[example] / np.sqrt(sum(of_people.values())))[cell]
         return chance + (success - chance) / np.sqrt(crowding)
@@ -102,12 +110,18 @@ class SuccessScenario:
 Scenario = TimeScenario | SuccessScenario
 
 
-def _by_trial(design: Coding, first: float, last: float) -> Floats:
-    """A column with `first` and `last` for those systems, and their mean for the others."""
-    by_system = np.full(len(design.systems), (first + last) / 2)
-    by_system[[0, -1]] = first, last
-    return by_system[design.system, None]
+def _by_trial(design: Coding, effect: tuple[str, ...], first: float, last: float) -> Floats:
+    """A column with `first` and `last` for those levels of a factor, and their mean for the others.
+    In an interaction, that is the gap between the first and the last difference."""
+    shift = np.full(len(design.cells), last - first)
+    for (name, levels), level in zip(design.factors.items(), design.cells.T, strict=True):
+        if name in effect:
+            shift *= np.select([level == 0, level == len(levels) - 1], [-0.5, 0.5])
+    return (first + last) / 2 + shift[design.system, None]
 
 
 def _crowded(variances: dict[str, float], crowding: float) -> dict[str, float]:
-    return {term: one / crowding if term in OF_PEOPLE else one for term, one in variances.items()}
+    return {
+        term: one / crowding if unit_of(term) in OF_PEOPLE else one
+        for term, one in variances.items()
+    }

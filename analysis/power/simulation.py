@@ -1,9 +1,11 @@
 """How many participants a design needs: simulated studies, judged by the report's models."""
 
 import math
+import re
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
+from textwrap import fill
 
 import numpy as np
 import pandas as pd
@@ -12,13 +14,16 @@ from matplotlib.ticker import MaxNLocator, NullFormatter, PercentFormatter, StrM
 
 from ...errors import InputError
 from ...files.output import output_folder
+from ...frozen.factors import ONLY_SYSTEM, fixed_terms, noun_for
 from ...progress import Progress
+from ..columns import factor_column
 from ..mixed.design import Coding
 from ..mixed.one_step import OneStepTests
 from ..mixed.threads import one_thread
 from ..render.figures import BLUE, GREY, PALE_BLUE, VERMILION, Plot, write_plots
+from ..render.numbers import listing
 from ..render.tables import write_frame
-from ..stats.groups import ALPHA
+from ..stats.groups import ALPHA, NotEstimable
 from ..stats.summaries import proportions
 from .effects import Variances
 from .sample_size import fewest_repeats
@@ -41,6 +46,8 @@ def simulate_power(
     *,
     difference_ms: float | None = None,
     difference_points: float | None = None,
+    factors: Sequence[str] = ONLY_SYSTEM,
+    term: str | None = None,
     variances: Variances | SuccessVariances | None = None,
     participants: Sequence[int] | None = None,
     target: float = USUAL_TARGET,
@@ -55,13 +62,21 @@ def simulate_power(
     Any other systems lie halfway between the two, which is the hardest case to detect. `power`
     (within `low` and `high`) is the overall test's, `pair_power` the adjusted contrast's.
 
+    With other `factors` as columns, the difference lies in one `term`: a main effect such as "a",
+    by default the first, or an interaction such as "a:b". Both powers are then of its test.
+
     Unless `participants` are given, it searches for the number `needed` to bring `pair_power` to
     `target`, which is missing if none does. `answer` says either in words.
     """
-    scenario = _scenario(difference_ms, difference_points, variances)
+    scenario = _scenario(difference_ms, difference_points, variances, _effect(term, factors))
+    # The lists may have to make way for a factor of that name.
+    lists = [
+        trials.filter(["item", "scene"]).assign(**{n: trials[factor_column(n)] for n in factors})
+        for _, trials in schedule.groupby("list")
+    ]
     sizes = sorted(set(participants or ()))
-    _check(schedule, scenario, sizes, target, studies, seed)
-    curve = _Curve(schedule, scenario, studies, seed)
+    _check(schedule, factors, scenario, sizes, target, studies, seed)
+    curve = _Curve(lists, factors, scenario, studies, seed)
     with one_thread():
         found = {} if sizes else _search(curve, target, progress)
         for done, size in enumerate(sizes):
@@ -69,12 +84,13 @@ def simulate_power(
             if progress:
                 progress(sum(sizes[: done + 1]), sum(sizes))
     return curve.table().assign(
-        systems=schedule["system"].nunique(),
+        systems=schedule[factor_column(factors[0])].nunique() if len(factors) == 1 else None,
+        term=":".join(scenario.effect),
         **scenario.columns(),
         studies=studies,
         seed=seed,
         target=target,
-        question=scenario.in_words(),
+        question=scenario.in_words() + curve.where * (curve.noun != "system"),
         **found,
     )
 
@@ -89,10 +105,27 @@ def write_power(power: pd.DataFrame, out: Path) -> None:
 class _Curve:
     """Simulates a design at the sizes that are asked for, each once."""
 
-    def __init__(self, schedule: pd.DataFrame, scenario: Scenario, studies: int, seed: int) -> None:
-        self.lists = [trials for _, trials in schedule.groupby("list")]
+    def __init__(
+        self,
+        lists: list[pd.DataFrame],
+        factors: Sequence[str],
+        scenario: Scenario,
+        studies: int,
+        seed: int,
+    ) -> None:
+        self.lists, self.factors, self.noun = lists, factors, noun_for(factors)
         self.scenario, self._studies, self._seed = scenario, studies, seed
         self.found: dict[int, np.ndarray] = {}  # overall and for the pair: 2 x study
+
+    @property
+    def where(self) -> str:
+        """What the difference is between."""
+        first, *others = self.scenario.effect
+        if others:
+            return f" in the effect of {first}, from one level of {listing(others)} to another"
+        return (
+            " between two systems" if self.noun == "system" else f" between two levels of {first}"
+        )
 
     def pair_power(self, participants: int) -> float:
         if participants not in self.found:
@@ -111,12 +144,17 @@ class _Curve:
 
     def _simulate(self, participants: int) -> np.ndarray:
         simulated = min(participants, _stand_ins(len(self.lists)))
-        design, crowding = _design(self.lists, simulated), participants / simulated
+        design, crowding = _design(self.lists, simulated, self.factors), participants / simulated
         # All large sizes share their draws, so that the curve is smooth where it is searched.
         rng = np.random.default_rng([self._seed, simulated])
-        variances = self.scenario.model_variances(crowding)
+        variances = self.scenario.model_variances(design, crowding)
         residual = variances.pop("residual")
-        tests = OneStepTests(design, variances, residual)
+        try:
+            tests = OneStepTests(design, variances, residual, self.scenario.effect)
+        except NotEstimable:
+            if participants > len(self.lists):
+                raise
+            return np.zeros((2, self._studies), bool)  # such as one person in each group
         batch = max(TRIALS_PER_BATCH // len(design.system), 1)
         p_values = [
             tests.p_values(self.scenario.draw(design, rng, min(batch, left), crowding))
@@ -125,13 +163,24 @@ class _Curve:
         return np.concatenate(p_values, axis=1) < ALPHA
 
 
+def _effect(term: str | None, factors: Sequence[str]) -> tuple[str, ...]:
+    wanted = sorted(name.strip().casefold() for name in re.split("[:*×]", term or factors[0]))
+    terms = fixed_terms(factors)
+    if found := [one for one in terms if sorted(map(str.casefold, one)) == wanted]:
+        return found[0]
+    raise InputError(f"There is no term '{term}'. The design has {listing(map(':'.join, terms))}.")
+
+
 def _scenario(
-    ms: float | None, points: float | None, variances: Variances | SuccessVariances | None
+    ms: float | None,
+    points: float | None,
+    variances: Variances | SuccessVariances | None,
+    effect: tuple[str, ...],
 ) -> Scenario:
     if ms is not None and points is None and not isinstance(variances, SuccessVariances):
-        return TimeScenario(variances or Variances(), ms)
+        return TimeScenario(variances or Variances(), ms, effect)
     if points is not None and ms is None and not isinstance(variances, Variances):
-        return SuccessScenario(variances or SuccessVariances(), points)
+        return SuccessScenario(variances or SuccessVariances(), points, effect)
     raise InputError(
         "Give either difference_ms, with Variances, or difference_points, with SuccessVariances."
     )
@@ -149,13 +198,14 @@ def _search(curve: _Curve, target: float, progress: Progress | None) -> dict[str
     repeats, ceiling = fewest_repeats(power_at, target, most), power_at(most)
     if progress:
         progress(1, 1)
-    chance = f"{target:.0%} power to find {curve.scenario.in_words()} between two systems"
+    chance = f"{target:.0%} power to find {curve.scenario.in_words()}{curve.where}"
     variances = curve.scenario.variances
     if repeats is None:
         why = (
-            "How much better a system is varies from item to item and from scene to scene, and "
-            "more people do not average that out. Use more items and scenes, or fewer systems."
-            if variances.item_system or variances.scene_system
+            f"How much better a {curve.noun} is varies from item to item and from scene to scene, "
+            "and more people do not average that out. Use more items and scenes, or fewer "
+            f"{curve.noun}s."
+            if variances.item_system or variances.scene_system or curve.noun != "system"
             else "The difference is too small."
         )
         answer = (
@@ -184,14 +234,15 @@ def _stand_ins(lists: int) -> int:
 
 def _check(
     schedule: pd.DataFrame,
+    factors: Sequence[str],
     scenario: Scenario,
     sizes: list[int],
     target: float,
     studies: int,
     seed: int,
 ) -> None:
-    if len(set(schedule["system"])) < 2:
-        raise InputError("Power needs a design with at least two systems.")
+    if any(schedule[factor_column(name)].nunique() < 2 for name in factors):
+        raise InputError(f"Power needs a design with at least two {noun_for(factors)}s.")
     lists = len(set(schedule["list"]))
     simulated = min(max(sizes, default=MOST_PARTICIPANTS), _stand_ins(lists))
     rules = {
@@ -209,19 +260,19 @@ def _check(
         raise InputError(*problems)
 
 
-def _design(lists: list[pd.DataFrame], participants: int) -> Coding:
+def _design(lists: list[pd.DataFrame], participants: int, factors: Sequence[str]) -> Coding:
     """Participants take the lists in turn."""
     taken = [lists[person % len(lists)] for person in range(participants)]
     people = np.repeat(np.arange(participants), [len(trials) for trials in taken])
-    return Coding.of(pd.concat(taken).assign(participant=people))
+    return Coding.of(pd.concat(taken).assign(participant=people), factors)
 
 
 def _draw(power: pd.DataFrame, figure: Figure) -> None:
     axes, first, people = figure.subplots(), power.iloc[0], power["participants"]
     axes.axhline(first["target"], color=GREY, linewidth=0.8, linestyle=":")
     axes.fill_between(people, power["low"], power["high"], color=PALE_BLUE, linewidth=0)
-    axes.plot(people, power["power"], "o-", color=BLUE, label="The systems differ", clip_on=False)
-    if first["systems"] > 2:
+    axes.plot(people, power["power"], "o-", color=BLUE, label="The overall test", clip_on=False)
+    if (first["systems"] or 0) > 2:
         label = "These two differ (adjusted for all pairs)"
         axes.plot(people, power["pair_power"], "s--", color=VERMILION, label=label, clip_on=False)
         figure.legend(loc="outside lower center", ncols=2)
@@ -234,4 +285,4 @@ def _draw(power: pd.DataFrame, figure: Figure) -> None:
         axes.xaxis.set_major_locator(MaxNLocator(integer=True, steps=[1, 2, 3, 5, 10]))
     axes.xaxis.set_major_formatter(StrMethodFormatter("{x:,.0f}"))
     axes.yaxis.set_major_formatter(PercentFormatter(1))
-    axes.set_title(f"Chance of finding {first['question']}", pad=10)
+    axes.set_title(fill(f"Chance of finding {first['question']}", 90), pad=10)

@@ -1,6 +1,6 @@
 """Simulated success: a trial succeeds when its hidden ease, which is normal, is above zero."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Self
 
 import numpy as np
@@ -9,9 +9,11 @@ from pydantic import BaseModel, ConfigDict, Field
 from scipy.optimize import brentq
 from scipy.special import ndtri, owens_t
 
+from ...frozen.factors import ONLY_SYSTEM
 from ..mixed.design import TERMS
 from ..mixed.models import success_model
 from ..stats.groups import NotEstimable
+from .effects import pilot_sds
 
 LARGEST_SD = 3
 LEAST_NOISE = 1 / (1 + LARGEST_SD**2)  # as a share of the variance of ease
@@ -44,15 +46,13 @@ class SuccessVariances(BaseModel):
     scene_system: float = Field(default=0.1, ge=0, le=LARGEST_SD)
 
     @classmethod
-    def from_pilot(cls, trials: pd.DataFrame) -> Self:
+    def from_pilot(cls, trials: pd.DataFrame, factors: Sequence[str] = ONLY_SYSTEM) -> Self:
         """The values under which `success_model` would find the pilot's variances."""
         if "success" not in trials:
             raise NotEstimable("the pilot does not record which answers were right.")
-        model = success_model(trials)
-        if not model.usable:
-            raise NotEstimable(f"the pilot gives no variances. {model.note}")
         success = float(trials["success"].mean())
-        found = model.variances.set_index("term")["sd"].pow(2).to_dict()
+        sds = pilot_sds(success_model(trials, factors=factors))
+        found = {term: sd**2 for term, sd in sds.items()}
         parts: dict[str, float] = {}
         for term, shared in SHARED.items():
             covariance = sum(found.get(one, 0) for one in (term, *shared))

@@ -22,7 +22,7 @@ def rows_height(rows: int) -> float:
 
 def label_rows(axes: Axes, names: Iterable[object]) -> np.ndarray:
     """Name the rows from the top down, and return their heights."""
-    labels = [_short(name) for name in names]
+    labels = [short_label(name) for name in names]
     rows = np.arange(len(labels))
     axes.set_ylim(len(rows) - 0.4, -0.6)
     # Plain text draws several times faster than ticks.
@@ -58,7 +58,7 @@ def labelled_scatter(axes: Axes, x: ArrayLike, y: ArrayLike, labels: Iterable[ob
     taken = np.column_stack([places, np.full((len(places), 2), 3.5)])  # centres and half sizes
     ways = [(1, 0), (-1, 0), (0, 1), (0, -1), (1, 1), (1, -1), (-1, 1), (-1, -1)]
     steps = np.array([(gap, *way) for gap, way in product(range(4, 70, 8), ways)])
-    for point, place, label in zip(points, places, map(_short, labels), strict=True):
+    for point, place, label in zip(points, places, map(short_label, labels), strict=True):
         half = np.array([0.32 * len(label), 0.6]) * LABEL_SIZE
         centres = place + steps[:, 1:] * (half + steps[:, :1])
         overlap = np.clip(half + taken[:, 2:] - np.abs(centres[:, None] - taken[:, :2]), 0, None)
@@ -80,6 +80,6 @@ def labelled_scatter(axes: Axes, x: ArrayLike, y: ArrayLike, labels: Iterable[ob
         ).set_in_layout(False)
 
 
-def _short(name: object) -> str:
+def short_label(name: object) -> str:
     label = " ".join(str(name).split())
     return label if len(label) <= LONGEST_LABEL else f"{label[:18]}…{label[-13:]}"

@@ -12,11 +12,11 @@ from .page import Finding
 FEWEST_TO_HEADLINE = 8  # over fewer systems, chance alone often gives an r beyond .7
 
 
-def over_systems(what: str, correlation: pd.Series) -> Finding:
+def over_systems(what: str, correlation: pd.Series, noun: str = "system") -> Finding:
     """`what` names the two measures, and `correlation` is their row from `correlations`."""
     return Finding(
-        f"Over these {count(correlation['n'], 'system')}, {what} correlate at "
+        f"Over these {count(correlation['n'], noun)}, {what} correlate at "
         f"r = {bounded(correlation['r'])}.",
-        "This describes these systems, and is no test of a link: systems that say the same things "
+        f"This describes these {noun}s, and is no test of a link: {noun}s that say the same things "
         "are not independent.",
     )

@@ -34,7 +34,7 @@ def check_materials(settings: Settings, folder: Path, design: Design) -> Iterato
         unlisted,
     )
     candidates = materials.corpus.items if materials.display.seen_once else materials.usable
-    if not (design.practice or materials.practice) and not any(
+    if not (design.counts.practice or materials.practice) and not any(
         plain_trials(materials, candidates, design.language)
     ):
         yield Concern(

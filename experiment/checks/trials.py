@@ -4,9 +4,10 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
 from itertools import combinations
-from operator import eq
+from operator import ne
 
 from ...frozen.design import Design, Trial
+from ...frozen.factors import cell_name, noun_for
 from ...generation.scene import LOCATION
 from ..displays.grid import SHUFFLED
 from ..displays.kinds import DISPLAYS
@@ -72,9 +73,11 @@ def _phrases(design: Design) -> Iterator[Concern]:
         ),
         (
             "long",
-            f"Too long to read within the time-out of {procedure.timeout_ms / 1000:g} s "
+            f"Too long to read or hear within the time-out of {procedure.timeout_ms / 1000:g} s "
             "(procedure.timeout_ms)",
-            lambda trial: trial.prompt.letters * READING_MS_PER_LETTER > to_read,
+            lambda trial: (
+                (trial.prompt.sound_ms or trial.prompt.letters * READING_MS_PER_LETTER) > to_read
+            ),
         ),
         (
             "empty outputs",
@@ -84,8 +87,8 @@ def _phrases(design: Design) -> Iterator[Concern]:
     ]
     for topic, fault, has_fault in tests:
         found = list(filter(has_fault, design.trials))
-        counts = Counter(one.system for one in found)
-        first = {one.system: _quoted(one) for one in reversed(found)}
+        counts = Counter(one.cell for one in found)
+        first = {one.cell: _quoted(one) for one in reversed(found)}
         yield from grouped(
             "warning",
             topic,
@@ -105,32 +108,42 @@ def _names_a_place(trial: Trial) -> bool:
 
 
 def _identical_systems(design: Design) -> Iterator[Concern]:
-    said: dict[str, list[str]] = {system: [] for system in design.systems}
-    for trial in design.trials:  # item by item, so the lists line up
-        if trial.role == "main":
-            said[trial.system].append(trial.phrase.casefold())
-    items = len(said[design.systems[0]])
-    shared = Counter({(a, b): sum(map(eq, said[a], said[b])) for a, b in combinations(said, 2)})
+    """Of the cells that one factor sets apart, those whose items look and read the same."""
+    said = defaultdict[tuple[str, ...], dict[str, object]](dict)
+    for trial in (trial for trial in design.trials if trial.role == "main"):
+        prompt = (trial.prompt.kind, trial.prompt.sound or trial.phrase.casefold())
+        said[tuple(trial.levels.values())][trial.item] = (trial.display, trial.target, prompt)
+    shared = Counter(
+        {
+            (a, b): len(said[a].items() & said[b].items())
+            for a, b in combinations(said, 2)
+            if sum(map(ne, a, b)) == 1
+        }
+    )
+    noun = noun_for(design.compared)
     yield from grouped(
         "warning",
         "identical",
-        "These systems say the same on most items, so a study can hardly tell them apart.",
+        f"These {noun}s say the same on most items, so a study can hardly tell them apart.",
         (
-            f"{a} and {b}: {same} of {items} items"
+            f"{cell_name(a)} and {cell_name(b)}: {same} of {len(said[a])} items"
             for (a, b), same in shared.most_common()
-            if same > MOST_SHARED * items
+            if same > MOST_SHARED * len(said[a])
         ),
     )
     if len(said) < 2:
-        yield Concern("warning", "identical", "With one system, there is nothing to compare.")
+        yield Concern("warning", "identical", f"With one {noun}, there is nothing to compare.")
 
 
 def _repeated_scenes(design: Design) -> Iterator[Concern]:
     most: Counter[str] = Counter()
-    for shown in design.lists:
-        trials = (design.trials[at] for at in (*design.practice, *shown, *design.catch))
-        most |= Counter(design.display_of(trial).scene for trial in trials if trial.is_shown)
+    for shown, extras in zip(design.lists, design.extras, strict=True):
+        trials = (design.trials[at] for at in (*shown, *extras))
+        met = (trial for trial in trials if trial.is_shown and trial.role != "filler")
+        most |= Counter(design.display_of(trial).scene for trial in met)
     allowed, summary = MOST_SIGHTINGS, "these scenes many times, and may learn their targets."
+    if design.counts.fillers:
+        summary += f" Against that, each has {design.counts.fillers} fillers."
     if DISPLAYS[design.display_kind].seen_once:
         allowed, summary = 1, "these pictures more than once. Fewer trials a person avoid that."
     yield from grouped(
@@ -143,9 +156,8 @@ def _repeated_scenes(design: Design) -> Iterator[Concern]:
 
 def _displays(design: Design) -> Iterator[Concern]:
     kind, cases = DISPLAYS[design.display_kind], defaultdict[str, list[str]](list)
-    for item, indexes in design.trials_by_item.items():
-        trial = design.trials[indexes[0]]
-        for topic, details in kind.risks(design.display_of(trial), trial.target):
+    for item, place, target in dict.fromkeys((t.item, t.display, t.target) for t in design.trials):
+        for topic, details in kind.risks(design.displays[place], target):
             cases[topic].append(f"{item}: {details}" if details else item)
     for topic, summary in kind.cautions.items():
         yield from grouped("warning", topic, summary, cases[topic])

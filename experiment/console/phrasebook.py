@@ -15,9 +15,9 @@ from ..study.folder import Study
 
 def other_languages(study: Study, design: Design) -> dict[str, list[str]]:
     """By language, a phrase for each of the design's trials. It is empty where there is none."""
-    if design.photographs:
-        return {}  # their phrases come finished
     settings = study.settings
+    if design.photographs or settings.sheet or "language" in design.compared:
+        return {}  # their phrases come finished, or are in each language already
     try:
         materials = load_materials(settings, study.folder)
         corpus, (main, spare) = materials.corpus, choose_items(materials, settings)

@@ -12,6 +12,7 @@ from ...errors import InputError
 from ...files.guesses import guessed_readings
 from ...files.members import PICTURE_SUFFIXES, open_members
 from ...files.parquet import SUFFIX as PARQUET
+from ...files.sounds import SOUND_SUFFIXES
 from ...files.text import MEGABYTE
 from ...generation.corpora.materials.folder import (
     PICTURES,
@@ -72,6 +73,8 @@ MATERIALS = Shelf(
     "materials", (*SHEET_SUFFIXES, ".toml", *DATA_SUFFIXES, *sorted(PICTURE_SUFFIXES))
 )
 OUTPUTS = Shelf("outputs", (*SHEET_SUFFIXES, *JSON_SUFFIXES, ".xml", ".zip"))
+SHEET = Shelf("sheet", tuple(SHEET_SUFFIXES), holds_one=True)
+RECORDINGS = Shelf("recordings", (*sorted(SOUND_SUFFIXES), ".zip"))
 TRANSLATION = Shelf("translation", (".toml",), holds_one=True)
 PILOT = Shelf("pilot", (*SHEET_SUFFIXES, ".zip"), holds_one=True)
 
@@ -89,8 +92,9 @@ def store_uploads(
         tray = _Tray(Path(scratch), shelf)
         for name, content in files:
             tray.add(name, content)
-        if shelf == MATERIALS:
+        if shelf in (MATERIALS, RECORDINGS):
             tray.unpack_materials()
+        if shelf == MATERIALS:
             tray.name_materials(shelf.files(study_folder, PICTURES))
         if not tray.files:
             raise InputError(
@@ -261,7 +265,7 @@ def _place(name: str) -> PurePosixPath | None:
     file = PureWindowsPath(name)
     if len(file.name.encode(errors="replace")) > MOST_NAME_BYTES:
         return None
-    if file.suffix.lower() in (*DATA_SUFFIXES, *JSON_SUFFIXES):
+    if file.suffix.lower() in (*DATA_SUFFIXES, *JSON_SUFFIXES, *SOUND_SUFFIXES):
         # As safe as a sheet of that name would be.
         return materials_path(f"{file.name}.csv") and PurePosixPath(file.name)
     place = materials_path(name)

@@ -49,20 +49,22 @@ def simulate(study: Study, _out: Path, progress: Progress) -> int:
 
 
 def download(
-    kind: str, study: Study, out: Path, progress: Progress, simulated: bool
+    kind: str, study: Study, out: Path, progress: Progress, simulated: bool, by: str | None = None
 ) -> dict[str, str]:
     """Write a file for the experimenter to fetch. Returns its name, and what it was made from."""
     # Stamped first, so that whatever arrives during the work makes the file out of date.
     stamp = study_stamp(study, "simulated" if simulated else "human")
-    return {"name": _write(kind, study, out, progress, simulated), "stamp": stamp}
+    return {"name": _write(kind, study, out, progress, simulated, by), "stamp": stamp}
 
 
-def _write(kind: str, study: Study, out: Path, progress: Progress, simulated: bool) -> str:
+def _write(
+    kind: str, study: Study, out: Path, progress: Progress, simulated: bool, by: str | None
+) -> str:
     options = {"photographs": True} if kind == "photographs" else {}
     kind, suffix = FILES.get(kind, (kind, "csv"))
     name = f"simulated-{kind}" if simulated else kind
     if kind == "report":
-        experiment.report(study, out / "report", simulated=simulated, progress=progress)
+        experiment.report(study, out / "report", by=by, simulated=simulated, progress=progress)
         return Path(shutil.make_archive(str(out / name), "zip", out / "report")).name
     file = out / f"{name}.{suffix}"
     if kind in OF_PEOPLE:

@@ -1,42 +1,36 @@
 """From a study's settings to its design: items, phrases, displays and lists."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
 from ...analysis.columns import own_column_names
 from ...errors import InputError
-from ...frozen.design import NO_SYSTEM, Counts, Design, Procedure, Prompt, Question, Role, Trial
+from ...frozen.design import Counts, Design, Procedure, Prompt, Question, Rating, Trial
 from ...frozen.display import Display
-from ...generation.describing import describe_items
+from ...frozen.factors import cell_name
 from ...generation.meaning import fitting_entities
 from ...generation.outputs import MOST_PHRASE_LENGTH
-from ...generation.scene import Description, Item
 from ...generation.scoring.metrics import score
 from ...progress import Progress
 from ...realiser.phrases import sayable
 from ..displays.base import Workbench
 from ..settings.model import Settings
-from ..settings.paths import resolve
+from ..settings.paths import recordings_folder, resolve
 from ..settings.translation import load_translation
 from .colours import names_colours
-from .easy import easy_trials
-from .latin import Numbers, make_lists
+from .extras import extra_trials
+from .listing import main_trials
 from .materials import Materials, load_materials
-from .selection import choose_items
+from .recordings import Recordings
+from .stimuli import Stimulus
 
 
 class Built(NamedTuple):
     design: Design
-    pictures: dict[str, bytes]  # by the name under which they are served
+    pictures: dict[str, bytes]  # and recordings, by the name under which they are served
     files: dict[Path, str | None]  # that were read but are named by no setting, with any SHA-256
-
-
-class _Planned(NamedTuple):
-    role: Role
-    item: Item
-    system: str
-    description: Description
 
 
 def build_design(
@@ -49,25 +43,18 @@ def build_design(
 ) -> Built:
     """The same settings and files always give the same design."""
     materials = materials or load_materials(settings, folder)
-    corpus, names = materials.corpus, [system.name for system in materials.systems]
+    corpus, numbers = materials.corpus, materials.numbers(settings.design)
     messages = load_translation(settings.language, resolve(folder, settings.translation)).messages
-    main, spare = choose_items(materials, settings)
-    said = describe_items(corpus, materials.systems, main, seed=settings.seed, progress=progress)
-    practice, catch = easy_trials(materials, spare, settings)
-    planned = [
-        *(_Planned("main", item, name, said[name, item.id]) for item in main for name in names),
-        *(_Planned("practice", item, NO_SYSTEM, words) for item, words in practice),
-        *(_Planned("catch", item, NO_SYSTEM, words) for item, words in catch),
-    ]
+    main, lists, spare = main_trials(materials, settings, progress)
+    extras = extra_trials(materials, settings, [[main[at] for at in one] for one in lists], spare)
+    planned = [*main, *{id(one): one for one in chain.from_iterable(extras)}.values()]
+    places = {id(one): at for at, one in enumerate(planned)}
     bench = Workbench(materials.pictures, settings.seed)
-    displays, trials = _displays_and_trials(planned, materials, bench, settings.language)
+    recordings = Recordings(recordings_folder(settings, folder), bench)
+    displays, trials = _displays_and_trials(
+        planned, materials, bench, recordings, settings.language
+    )
 
-    numbers = Numbers.of(names, settings.design)
-    groups = [(item.scene.domain, item.scene.id) for item in main]
-    lists = [
-        [item * len(names) + system for item, system in pairs]
-        for pairs in make_lists(numbers, settings.seed, groups, materials.display.seen_once)
-    ]
     if not all(any(trials[at].is_shown for at in one) for one in lists):
         raise InputError("So many outputs are empty that a participant would have nothing to do.")
     offered = settings.procedure.other_answers
@@ -78,16 +65,18 @@ def build_design(
         language=settings.language,
         corpus=corpus.name,
         synthetic_references=corpus.synthetic,
-        systems=names,
+        factors=materials.factors,
         counts=Counts(
             lists=len(lists),
             trials=numbers.trials,
-            practice=len(practice),
-            catch=len(catch),
+            practice=_most("practice", extras),
+            catch=_most("catch", extras),
+            fillers=_most("filler", extras),
             duplicated_items=numbers.duplicates,
             is_latin=numbers.is_latin,
         ),
         procedure=Procedure.model_validate(dict(settings.procedure, other_answers=other_answers)),
+        ratings=[Rating(**rating.model_dump()) for rating in settings.ratings],
         colour_check=settings.procedure.colour_check and names_colours(trials, messages),
         questions=[Question(**question.model_dump()) for question in settings.questions],
         exclusions=settings.exclusions.model_dump(),
@@ -98,69 +87,90 @@ def build_design(
         displays=displays,
         trials=trials,
         lists=lists,
-        practice=[at for at, one in enumerate(trials) if one.role == "practice"],
-        catch=[at for at, one in enumerate(trials) if one.role == "catch"],
+        extras=[[places[id(one)] for one in own] for own in extras],
     )
-    files = dict.fromkeys(corpus.companions) | (bench.folder.opened if bench.folder else {})
+    files: dict[Path, str | None] = dict.fromkeys(corpus.companions)
+    for opened in filter(None, (bench.folder, recordings.folder)):
+        files |= opened.opened
     return Built(design, bench.pictures, files)
 
 
+def _most(role: str, lists: Iterable[Sequence[Stimulus]]) -> int:
+    return max(sum(one.role == role for one in own) for own in lists)
+
+
 def _displays_and_trials(
-    planned: list[_Planned], materials: Materials, bench: Workbench, language: str
+    planned: list[Stimulus],
+    materials: Materials,
+    bench: Workbench,
+    recordings: Recordings,
+    language: str,
 ) -> tuple[list[Display], list[Trial]]:
-    """What is wrong with the pictures and with the phrases is reported together."""
-    by_item, phrases, problems = {}, [], []
+    """What is wrong with the pictures, the phrases and the recordings is reported together."""
+    shown = {key: one.shown for key, one in {(p.name, p.item.id): p for p in planned}.items()}
+    by_item, prompts, problems = {}, [], {}
     try:
-        by_item = materials.display.build([*{p.item.id: p.item for p in planned}.values()], bench)
+        by_item = materials.display.build([*shown.values()], bench)
     except InputError as error:
-        problems += error.problems
-    try:
-        phrases = _phrases(planned, materials, language)
-    except InputError as error:
-        problems += error.problems
+        problems = {problem: problem for problem in error.problems}
+    for one in planned:
+        try:
+            phrase = _phrase(one, materials, one.levels.get("language", language))
+            is_heard = one.is_spoken and (phrase or one.audio)
+            prompts.append(
+                recordings.prompt(phrase, one.audio) if is_heard else Prompt(text=phrase)
+            )
+        except InputError as error:
+            cell = cell_name(one.levels.values()) if one.role == "main" else f"a {one.role} trial"
+            for problem in error.problems:
+                problems.setdefault(problem, f"{problem} (First in {cell}, item {one.name}.)")
     if problems:
-        raise InputError(*problems)
+        raise InputError(*problems.values())
     displays = {id(display): display for display in by_item.values()}  # items may share one
     places = {key: at for at, key in enumerate(displays)}
     main = [one for one in planned if one.role == "main"]
     names = own_column_names(
-        item=(name for one in main for name, _ in one.item.columns),
-        output=(name for one in main for name, _ in one.description.columns),
+        [factor.name for factor in materials.factors],
+        item=(name for one in main for name, _ in _own_columns(one)["item"]),
+        output=(name for one in main for name, _ in _own_columns(one)["output"]),
     )
-    trials = [
-        _trial(one, phrase, display := by_item[one.item.id], places[id(display)], names)
-        for one, phrase in zip(planned, phrases, strict=True)
-    ]
+    trials = []
+    for one, prompt in zip(planned, prompts, strict=True):
+        display = by_item[shown[one.name, one.item.id].id]
+        trials.append(_trial(one, prompt, display, places[id(display)], names))
     return list(displays.values()), trials
 
 
-def _phrases(planned: Iterable[_Planned], materials: Materials, language: str) -> list[str]:
-    phrases, problems = [], {}
-    for _, item, system, said in planned:
-        words = "" if said.failed else said.phrase
-        realiser = materials.realiser(language) if words is None else None
-        try:
-            words = realiser.realise(sayable(said), item.scene) if realiser else words
-            phrases.append(" ".join((words or "").split()))
-            if len(phrases[-1]) > MOST_PHRASE_LENGTH:
-                raise InputError(f"A phrase is longer than {MOST_PHRASE_LENGTH:,} characters.")
-        except InputError as error:
-            for problem in error.problems:
-                problems.setdefault(problem, f"{problem} (First in {system}, item {item.id}.)")
-    if problems:
-        raise InputError(*problems.values())
-    return phrases
+def _phrase(planned: Stimulus, materials: Materials, language: str) -> str:
+    said = planned.said
+    assert said
+    words = "" if said.failed else said.phrase
+    if words is None:
+        words = materials.realiser(language).realise(sayable(said), planned.item.scene)
+    if len(phrase := " ".join(words.split())) > MOST_PHRASE_LENGTH:
+        raise InputError(f"A phrase is longer than {MOST_PHRASE_LENGTH:,} characters.")
+    return phrase
+
+
+def _own_columns(planned: Stimulus) -> dict[str, list[tuple[str, str]]]:
+    """By their source. One that is a factor is exported as that."""
+    of_item = (*planned.item.columns, *planned.columns)
+    return {
+        "item": [(name, cell) for name, cell in of_item if planned.levels.get(name) != cell],
+        "output": list(planned.said.columns if planned.said else ()),
+    }
 
 
 def _trial(
-    planned: _Planned,
-    phrase: str,
+    planned: Stimulus,
+    prompt: Prompt,
     display: Display,
     place: int,
     names: Mapping[tuple[str, str], str],
 ) -> Trial:
     """Likeness is scored as in evaluation; whether it identifies the target, on what is shown."""
-    role, item, system, annotated = planned
+    item, annotated = planned.item, planned.said
+    assert annotated
     shown = sayable(annotated)
     likeness = score(annotated, item)
     clarity = likeness if shown == annotated else score(shown, item)
@@ -168,14 +178,14 @@ def _trial(
     scores |= {"unique": clarity.unique, "minimal": clarity.minimal}
     things = [thing.id for thing in display.things]
     fitting = {entity.id for entity in fitting_entities(shown, item.scene)}
-    is_known = phrase and clarity.unique is not None
-    own = {"item": item.columns, "output": annotated.columns} if role == "main" else {}
+    is_known = prompt.text and clarity.unique is not None
+    own = _own_columns(planned) if planned.role == "main" else {}
     return Trial(
-        item=item.id,
-        role=role,
-        levels={"system": system} if role == "main" else {},
+        item=planned.name,
+        role=planned.role,
+        levels=dict(planned.levels),
         display=place,
-        prompt=Prompt(text=phrase),
+        prompt=prompt,
         target=things.index(item.scene.target.id),
         attributes=sorted(map(str, shown.attributes)),
         unsaid=sorted(map(str, annotated.attributes - shown.attributes)),

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 
 from ...frozen.design import Trial
+from ..settings.translation import builtin_messages
 
 CONFUSABLE = ("red", "green")
 # By the colour's word on the participant's pages. Also "donkerrode", but not "brood".
@@ -17,7 +18,10 @@ FORMS = {
 
 def names_colours(trials: Sequence[Trial], messages: Mapping[str, str]) -> bool:
     values = {pair.partition("=")[2] for one in trials for pair in one.attributes}
-    words = _pattern(messages[name].casefold() for name in CONFUSABLE)
+    others = map(
+        builtin_messages, {one.levels["language"] for one in trials if "language" in one.levels}
+    )
+    words = _pattern(own[name].casefold() for own in (messages, *others) for name in CONFUSABLE)
     return not values.isdisjoint(CONFUSABLE) or any(
         words.search(one.phrase.casefold()) for one in trials
     )

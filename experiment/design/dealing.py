@@ -2,8 +2,9 @@
 
 First we settle how often each system is shown on each item. These showings are then halved, and
 halved again, down to single people. Each halving gives both sides their share, rounded up or down,
-of every item, scene, domain and system at once. Such a rounding always exists, because it is a flow
-in a network; and halving keeps a total that was within one of even within one of even.
+of every item, scene, domain, system, and system in a domain at once. Such a rounding always exists,
+because it is a flow in a network; and halving keeps a total that was within one of even within one
+of even.
 """
 
 from collections.abc import Iterator, Sequence
@@ -29,7 +30,7 @@ def dealt_lists(
         np.unique(names, return_inverse=True)[1] for names in zip(*groups, strict=True)
     )
     scene = scene * (domain.max() + 1) + domain  # two domains may use one name
-    cells = np.stack([domain[item], scene[item], item, system])
+    cells = np.stack([domain[item], scene[item], item, domain[item] * systems + system, system])
     return list(_divide(cells, counts[item, system], people, rng))
 
 
@@ -74,9 +75,10 @@ def _even_out_pairs(chosen: Integers, rng: np.random.Generator) -> None:
 def _divide(
     cells: Integers, counts: Integers, people: int, rng: np.random.Generator
 ) -> Iterator[list[tuple[int, int]]]:
-    """`cells` has a column for each of the `counts`: its domain, scene, item and system."""
+    """`cells` has a column for each of the `counts`: its domain, scene and item, its system in that
+    domain, and its system."""
     if people == 1:
-        yield list(zip(*cells[2:].tolist(), strict=True))
+        yield list(zip(*cells[[2, 4]].tolist(), strict=True))
         return
     half = people // 2
     taken = _share(cells, counts, half, people, rng)
@@ -89,8 +91,8 @@ def _share(
 ) -> Integers:
     """`counts` times part / whole, rounded so that every group's sum is also just rounded.
 
-    Showings flow from a root through their domain, scene, item and system, and back. All flows are
-    rounded down, and a maximum flow finds those to round up so that each node is in balance again.
+    Showings flow from a root through each row of `cells`, and back. All flows are rounded down,
+    and a maximum flow finds those to round up so that each node is in balance again.
     """
     source, sink, nodes = 0, 1, 4
     way = [np.full(len(counts), root) for root in (2, 3)]  # the edge between them holds the total
@@ -108,4 +110,4 @@ def _share(
     tails = np.concatenate([edges.row, np.full(len(over), source), under])
     heads = np.concatenate([edges.col, over, np.full(len(under), sink)])
     network = coo_array((room, (tails, heads)), shape=(nodes, nodes)).tocsr()
-    return counts * part // whole + maximum_flow(network, source, sink).flow[way[-2], way[-1]]
+    return counts * part // whole + maximum_flow(network, source, sink).flow[way[4], way[5]]

@@ -1,4 +1,4 @@
-"""Practice and catch trials. Their phrases fit only the target, and come from no tested system."""
+"""Easy trials, such as practice. Their phrases fit only the target, and are no tested system's."""
 
 import random
 from collections.abc import Iterable, Iterator, Sequence
@@ -8,10 +8,10 @@ from itertools import islice
 from typing import NamedTuple
 
 from ...errors import InputError
-from ...generation.domains import CARRIERS
-from ...generation.meaning import fitting_entities, shortcoming
-from ...generation.scene import LOCATION, TYPE, AttributeSet, Description, Item, Property, Scene
-from ...generation.search import SearchBudgetError, alphabetical, first_cheapest_set
+from ...generation.algorithms.controlled import shortest_with_type, with_carriers
+from ...generation.meaning import shortcoming
+from ...generation.scene import LOCATION, TYPE, Description, Item, Property, Scene
+from ...generation.search import SearchBudgetError, alphabetical
 from ...realiser.phrases import Realiser, sayable
 from ..settings.model import Settings
 from .materials import Materials
@@ -52,16 +52,28 @@ def easy_trials(
     by_length = sorted(plain, key=lambda easy: len(easy.description.attributes))
     catch += by_length[: wanted.catch - len(catch)]
     rest = [easy for easy in plain if easy not in catch][: wanted.practice - len(practice)]
-    # Practice is brief and wordy in turn, so that nobody gets used to one style.
-    for turn, (item, description) in enumerate(rest):
-        if description.phrase is None:
-            extra = _ways_to_say(item.scene, materials.realiser(settings.language), places=False)
-            extra = [prop for prop in extra if prop not in description.attributes]
-            random.Random(f"practice:{settings.seed}:{item.id}").shuffle(extra)
-            said = description.attributes.union(extra[: turn % (MOST_REDUNDANT + 1)])
-            description = Description(_with_carriers(said, extra))
-        practice.append(Easy(item, description))
+    practice += [varied(easy, turn, materials, settings) for turn, easy in enumerate(rest)]
     return practice, catch
+
+
+def varied(easy: Easy, turn: int, materials: Materials, settings: Settings) -> Easy:
+    """Brief and wordy in turn, so that nobody gets used to one style."""
+    item, description = easy
+    if description.phrase is not None:
+        return easy
+    known = _ways_to_say(item.scene, materials.realiser(settings.language))
+    extra = [one for one in known if one.name not in LOCATION and one not in description.attributes]
+    random.Random(f"practice:{settings.seed}:{item.id}").shuffle(extra)
+    said = description.attributes.union(extra[: turn % (MOST_REDUNDANT + 1)])
+    return Easy(item, Description(with_carriers(said, extra)))
+
+
+def retargeted(item: Item, distractor: int, name: str = "") -> Item:
+    """A new item, which asks for another thing in the same scene."""
+    others = list(item.scene.distractors)
+    target = others.pop(distractor)
+    scene = replace(item.scene, target=target, distractors=(item.scene.target, *others))
+    return Item(name or f"{item.id}/{target.id}", scene)
 
 
 def plain_trials(materials: Materials, items: Iterable[Item], language: str) -> Iterator[Easy]:
@@ -73,7 +85,9 @@ def plain_trials(materials: Materials, items: Iterable[Item], language: str) -> 
             description = _ready_made(item, materials, language)
         elif has_lexicon:
             with suppress(SearchBudgetError):  # such a scene is no easy one
-                description = _plain(item.scene, materials.realiser(language))
+                known = _ways_to_say(item.scene, materials.realiser(language))
+                said = shortest_with_type(item.scene, known)
+                description = None if said is None else Description(said)
         if description:
             yield Easy(item, description)
 
@@ -113,28 +127,9 @@ def _supplied(materials: Materials) -> list[Easy]:
     return trials
 
 
-def _plain(scene: Scene, realiser: Realiser) -> Description | None:
-    """The type and as little else as will do. A position is the last resort."""
-    for places in (False, True) if all(entity.cell for entity in scene.entities) else (False,):
-        known = _ways_to_say(scene, realiser, places)
-        if fitting_entities(Description(frozenset(known)), scene) == [scene.target]:
-            costs, noun = dict.fromkeys(known, 1), [prop for prop in known if prop.name == TYPE]
-            return Description(_with_carriers(first_cheapest_set(scene, costs, noun), known))
-    return None
-
-
-def _ways_to_say(scene: Scene, realiser: Realiser, places: bool) -> list[Property]:
+def _ways_to_say(scene: Scene, realiser: Realiser) -> list[Property]:
     return [
         prop
         for prop in sorted(scene.target.properties, key=alphabetical)
-        if (places or prop.name not in LOCATION)
-        and not (prop.is_placeholder or realiser.missing_words(frozenset([prop]), scene))
+        if not (prop.is_placeholder or realiser.missing_words(frozenset([prop]), scene))
     ]
-
-
-def _with_carriers(said: AttributeSet, known: Sequence[Property]) -> AttributeSet:
-    """A bald man with a dark beard is not "dark-haired"."""
-    for name, carriers in CARRIERS.items():
-        if any(prop.name == name for prop in said) and said.isdisjoint(carriers):
-            said = said.union([prop for prop in carriers if prop in known][:1])
-    return said

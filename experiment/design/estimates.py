@@ -11,6 +11,7 @@ READING = 1.5  # more in the two-phase procedure
 TEXTS = 180  # consent, instructions and debrief
 BREAK = 30
 QUESTION = 15
+RATING = 2.5
 
 
 class Estimate(NamedTuple):
@@ -19,10 +20,12 @@ class Estimate(NamedTuple):
     cost: float  # in the currency of pay_per_hour, without a recruiter's fee
 
 
-def estimate(numbers: Numbers, settings: Settings) -> Estimate:
+def estimate(numbers: Numbers, settings: Settings, others: int) -> Estimate:
+    """Each person has `others` beside the main trials."""
     design, procedure = settings.design, settings.procedure
-    trials = numbers.trials + design.practice + design.catch
+    trials = numbers.trials + others
     each = TRIAL + procedure.fixation_ms / 1000 + READING * (procedure.kind == "two-phase")
+    each += abs(procedure.scene_lead_ms) / 1000 + RATING * len(settings.ratings)
     breaks = (numbers.trials - 1) // procedure.break_every if procedure.break_every else 0
     seconds = TEXTS + trials * each + BREAK * breaks + QUESTION * len(settings.questions)
     participants, minutes = numbers.lists * design.repeats, round(seconds / 60)

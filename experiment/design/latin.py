@@ -4,10 +4,11 @@ import random
 from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
-from math import ceil
+from itertools import zip_longest
+from math import ceil, prod
 
 from ...errors import InputError
-from ...frozen.design import unevenness
+from ...frozen.factors import Factor, cells_between_people, compared, noun_for, unevenness
 from ..settings.model import DesignSettings
 
 MOST_DEALT = 1_000_000
@@ -17,14 +18,27 @@ MOST_DEALT = 1_000_000
 class Numbers:
     """The size of a design. In Latin squares, duplicates of items fill the last one."""
 
-    systems: int
+    systems: int  # or other conditions that a person meets
     items: int
     trials: int  # for each participant
     participants: int = 0  # in a repeat, each with a list; 0 for as many as the squares need
+    groups: int = 1  # of people, each with lists of its own
+    noun: str = "system"
 
     @classmethod
-    def of(cls, systems: Collection[object], wanted: DesignSettings) -> "Numbers":
-        return cls(len(systems), wanted.items, wanted.trials, wanted.participants)
+    def of(cls, factors: Sequence[Factor], wanted: DesignSettings, sheet: int = 0) -> "Numbers":
+        """A `sheet` of this many items keeps them all, with as many lists as that takes."""
+        cells = prod(len(one.levels) for one in factors if one.kind == "within")
+        groups, noun = len(cells_between_people(factors)), noun_for(compared(factors))
+        trials = min(wanted.trials, sheet or wanted.trials)
+        numbers = cls(cells, sheet or wanted.items, trials, wanted.participants, groups, noun)
+        if sheet and not wanted.participants and numbers.imbalance():
+            return replace(numbers, participants=groups * ceil(sheet * cells / trials))
+        return numbers
+
+    @property
+    def smallest_group(self) -> int:
+        return max(1, self.participants // self.groups)
 
     @property
     def is_latin(self) -> bool:
@@ -47,27 +61,30 @@ class Numbers:
 
     @property
     def lists(self) -> int:
-        return self.participants or self.blocks * self.systems
+        return self.participants or self.blocks * self.systems * self.groups
 
     @property
     def unevenness(self) -> list[str]:
-        return (
-            [] if self.is_latin else unevenness(self.systems, self.items, self.trials, self.lists)
-        )
+        size = (self.systems, self.items, self.trials, self.lists, self.groups)
+        return [] if self.is_latin else unevenness(*size, self.noun)
 
     def imbalance(self, most_items: int | None = None) -> str | None:
         """Why these numbers cannot balance with at most `most_items` items, or None if they can."""
         if most_items is not None and self.items > most_items:
             return f"only {most_items} items are available"
         if self.trials % self.systems and not self.participants:
-            return "each person must see every system equally often"
+            return f"each person must see every {self.noun} equally often"
         if self.trials > self.items:
             return "nobody may see an item twice"
         if self.participants * self.trials > MOST_DEALT:
             return f"a repeat is limited to {MOST_DEALT:,} trials in all"
+        if 0 < self.participants < self.groups:
+            return f"each of the {self.groups} groups of people needs a participant"
         if self.participants:
-            is_enough = self.participants * self.trials >= max(self.items, self.systems)
-            return None if is_enough else "there are too few trials to show every item and system"
+            too_few = self.smallest_group * self.trials < max(self.items, self.systems)
+            return (
+                f"there are too few trials to show every item and {self.noun}" if too_few else None
+            )
         if (self.items + self.duplicates) % self.trials:
             return "the items must divide evenly among participants"
         return None
@@ -77,7 +94,7 @@ class Numbers:
         step = self.systems
         if self.participants:
             items = self.items if most_items is None else min(self.items, most_items)
-            fewest = ceil(max(items, step) / self.participants)
+            fewest = ceil(max(items, step) / self.smallest_group)
             trials = min(max(self.trials, fewest), items, MOST_DEALT // self.participants)
             near = replace(self, items=items, trials=trials)
             return None if near.imbalance() else near
@@ -89,7 +106,8 @@ class Numbers:
                 full = blocks * trials
                 fewest = full - step + 1 if blocks > 1 else full
                 if fewest <= most:
-                    options.append(Numbers(step, min(max(self.items, fewest), full, most), trials))
+                    items = min(max(self.items, fewest), full, most)
+                    options.append(replace(self, items=items, trials=trials))
         return min(options, key=self._distance, default=None)
 
     def repeats_scenes(self, scene_sizes: Collection[int]) -> bool:
@@ -105,7 +123,7 @@ class Numbers:
         sizes, crowd = Counter(scene_sizes), max(scene_sizes, default=1)
         # Items are taken from the scenes in turn, so no scene gives more than it must.
         crowd = next((n for n in range(1, crowd) if _spread(sizes, n) >= self.items), crowd)
-        return self.items * (self.participants // crowd) // self.participants
+        return self.items * (self.smallest_group // crowd) // self.smallest_group
 
     def nearest_unrepeated(self, scene_sizes: Collection[int]) -> "Numbers | None":
         """As `nearest`, among the numbers with which nobody meets a scene twice."""
@@ -119,7 +137,7 @@ class Numbers:
             for trials in range(step, min(most_trials, (room + step - 1) // blocks) + 1, step):
                 fewest = blocks * trials - (step - 1 if blocks > 1 else 0)
                 items = min(max(self.items, fewest), blocks * trials, room)
-                options.append(Numbers(step, items, trials))
+                options.append(replace(self, items=items, trials=trials))
         ideal = replace(self, trials=max(1, min(self.trials, len(scene_sizes))))
         # Every further item of a crowded scene takes more lists, so trials weigh more than items.
         return min(options, key=lambda other: ideal._distance(other, 2), default=None)
@@ -137,13 +155,13 @@ class Numbers:
             f"The nearest that can: items = {near.items} and trials = {near.trials} "
             f"({near.lists} participants a repeat)."
             if near
-            else "There must be at least as many items as systems."
+            else f"There must be at least as many items as {self.noun}s." * (not self.participants)
         )
         if not self.participants:
             advice += " With design.participants set, any numbers will do."
         raise InputError(
-            f"{self.systems} systems, {self.items} items and {self.trials} trials a participant "
-            f"cannot balance: {reason}. {advice}"
+            f"{self.systems} {self.noun}s, {self.items} items and {self.trials} trials a "
+            f"participant cannot balance: {reason}. {advice}".rstrip()
         )
 
 
@@ -153,14 +171,43 @@ def _spread(scenes_by_size: Counter[int], blocks: int) -> int:
 
 
 def make_lists(
-    numbers: Numbers, seed: int, groups: Sequence[tuple[str, str]], seen_once: bool = False
+    numbers: Numbers,
+    seed: int,
+    groups: Sequence[tuple[str, str]],
+    seen_once: bool = False,
+    stratified: bool = False,
 ) -> list[list[tuple[int, int]]]:
-    """Each list's (item, system) pairs, as indexes. `groups` has each item's domain and scene."""
-    numbers.require_balance()
-    if not numbers.is_latin:
-        from .dealing import dealt_lists  # loads SciPy, which a server seldom needs
+    """Each list's (item, cell) pairs, as indexes. The groups of people take turns, and each has
+    the next `numbers.systems` cells.
 
-        return dealt_lists(numbers.systems, groups, numbers.trials, numbers.lists, seed)
+    `groups` has each item's domain and scene. If `stratified`, the domains are cells between
+    items, and a person meets each with every system as equally often as can be.
+    """
+    numbers.require_balance()
+    made: dict[int, list[list[tuple[int, int]]]] = {}
+    sizes = [
+        len(range(first, numbers.participants, numbers.groups)) for first in range(numbers.groups)
+    ]
+    for size in set(sizes):
+        own = replace(numbers, participants=size, groups=1)
+        # Squares that straddle two strata are uneven in both, so those lists are dealt.
+        if numbers.is_latin and (numbers.duplicates or not stratified):
+            made[size] = _in_squares(own, seed, groups, seen_once)
+        else:
+            from .dealing import dealt_lists  # loads SciPy, which a server seldom needs
+
+            made[size] = dealt_lists(own.systems, groups, own.trials, own.lists, seed)
+    return [
+        [(item, group * numbers.systems + cell) for item, cell in pairs]
+        for turn in zip_longest(*(made[size] for size in sizes))
+        for group, pairs in enumerate(turn)
+        if pairs
+    ]
+
+
+def _in_squares(
+    numbers: Numbers, seed: int, groups: Sequence[tuple[str, str]], seen_once: bool
+) -> list[list[tuple[int, int]]]:
     squares = replace(numbers, participants=0)
     scenes = [scene for _, scene in groups] if seen_once else None
     rounds = range(numbers.lists // squares.lists)

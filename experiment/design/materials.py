@@ -6,7 +6,8 @@ from functools import cached_property
 from pathlib import Path
 
 from ...errors import InputError
-from ...files.pictures.finding import PictureFolder
+from ...files.finding import MediaFolder
+from ...frozen.factors import Factor
 from ...generation.algorithms.base import System
 from ...generation.algorithms.registry import create_system
 from ...generation.corpora.loading import load_corpus
@@ -16,9 +17,13 @@ from ...realiser.loading import languages
 from ...realiser.phrases import Realiser, sayable
 from ..displays.base import DisplayKind
 from ..displays.kinds import kind_for
-from ..settings.model import BUILTIN_CORPUS, DRAWN_PICTURES, Settings
+from ..settings.model import BUILTIN_CORPUS, DRAWN_PICTURES, DesignSettings, Settings
 from ..settings.paths import resolve
+from .factors import Offer, between_items, gaps, lacking_rows, offer_of, properties_of
+from .latin import Numbers
 from .outside import Outside, read_outside, require_same_items
+from .sheet import NO_FACTOR, read_sheet
+from .stimuli import Stimulus
 
 
 @dataclass(frozen=True)
@@ -28,6 +33,9 @@ class Materials:
     usable: list[Item]  # those that pass the filters, and that every system can describe
     practice: Mapping[str, Description] = field(default_factory=dict)  # supplied, by item
     unlisted: list[Item] = field(default_factory=list)  # left out for want of outside phrases
+    sheet: list[Stimulus] = field(default_factory=list)
+    offer: Offer = field(default_factory=Offer)
+    factors: list[Factor] = field(default_factory=list)
     _realisers: dict[str, Realiser] = field(default_factory=dict, init=False, repr=False)
 
     @property
@@ -35,8 +43,16 @@ class Materials:
         return kind_for(self.corpus.items[0].scene)
 
     @cached_property
-    def pictures(self) -> PictureFolder | None:
-        return PictureFolder(self.corpus.pictures) if self.corpus.pictures else None
+    def pictures(self) -> MediaFolder | None:
+        return MediaFolder(self.corpus.pictures) if self.corpus.pictures else None
+
+    def numbers(self, wanted: DesignSettings) -> Numbers:
+        return Numbers.of(self.factors, wanted, len(self.offer.sheet_items))
+
+    def stratum(self, item: Item) -> dict[str, str]:
+        """A corpus item's levels of the factors between items."""
+        is_split = any(factor.kind == "items" for factor in self.factors)
+        return between_items(properties_of(item), self.factors) if is_split else {}
 
     def has_lexicon(self, language: str) -> bool:
         return language in languages(self.corpus.lexicons)
@@ -63,20 +79,66 @@ def load_materials(
     """`corpus` and `outside` are read unless the caller has them already."""
     corpus = corpus or study_corpus(settings, folder)
     outside = outside or read_outside(settings, folder, corpus)
+    sheet = study_sheet(settings, folder, corpus)
+    is_worded = any(one.said for one in sheet if one.role == "main")
     listed = outside.chosen(settings.systems)
     systems = [
         listed.get(name.casefold()) or create_system(name, seed=settings.seed)
-        for name in settings.systems
+        for name in ([] if is_worded else settings.systems)
     ]
     _require_words(corpus, systems)
+    settings = settings.model_copy(update={"systems": [system.name for system in systems]})
+    materials = Materials(corpus, systems, [], outside.practice, sheet=sheet)
+    return _with_sheet(materials, settings) if sheet else _with_items(materials, settings)
+
+
+def study_sheet(settings: Settings, folder: Path, corpus: Corpus) -> list[Stimulus]:
+    path = resolve(folder, settings.sheet)
+    return read_sheet(path, corpus, settings.design.asked_factors) if path else []
+
+
+def _with_items(materials: Materials, settings: Settings) -> Materials:
+    corpus, systems = materials.corpus, materials.systems
     items = settings.design.filters.apply(corpus).items
-    items = [item for item in items if item.id not in outside.practice]
+    items = [item for item in items if item.id not in materials.practice]
     unlisted = require_same_items(systems, items)
     usable = [item for item in items if all(system.can_describe(item) for system in systems)]
-    materials = Materials(corpus, systems, usable, outside.practice, unlisted)
     if any(system.sees_references for system in systems):
-        usable[:] = [i for i in usable if not _has_annotation_slip(i, materials, settings.language)]
-    return materials
+        usable = [i for i in usable if not _has_annotation_slip(i, materials, settings.language)]
+    # Looking through a large corpus for properties takes a while.
+    offer = offer_of(usable if settings.design.factors else [], [], languages(corpus.lexicons))
+    materials = replace(materials, unlisted=unlisted, offer=offer, factors=offer.chosen(settings))
+    if split := [factor for factor in materials.factors if factor.kind == "items"]:
+        strata = ((item, materials.stratum(item)) for item in usable)
+        usable = [item for item, own in strata if all(own[f.name] in f.levels for f in split)]
+        if problems := list(gaps(split, [*map(materials.stratum, usable)], "usable item")):
+            raise InputError(*problems)
+    return replace(materials, usable=usable)
+
+
+def sheet_offer(settings: Settings, corpus: Corpus, sheet: list[Stimulus]) -> Offer:
+    """Raises `InputError` unless the sheet's factors are fully crossed."""
+    main = [one for one in sheet if one.role == "main"]
+    offer = offer_of([], main, languages(corpus.lexicons))
+    if problems := [*gaps(offer.sheet, [one.levels for one in main], "row")]:
+        problems.append(f"Where that is meant, join the factors into one column. {NO_FACTOR}")
+    if problems := problems or [*lacking_rows(offer.sheet, main)]:
+        raise InputError(*(f"{settings.sheet}: {problem}" for problem in problems))
+    return offer
+
+
+def _with_sheet(materials: Materials, settings: Settings) -> Materials:
+    offer = sheet_offer(settings, materials.corpus, materials.sheet)
+    main = [one for one in materials.sheet if one.role == "main"]
+    if problems := [
+        f"{settings.sheet}, row {one.row}: {system.name} has no description of {one.item.id}."
+        for system in materials.systems
+        for one in main
+        if not system.can_describe(one.item)
+    ]:
+        raise InputError(*problems)
+    usable = list({one.item.id: one.item for one in main}.values())
+    return replace(materials, usable=usable, offer=offer, factors=offer.chosen(settings))
 
 
 def _require_words(corpus: Corpus, systems: list[System]) -> None:

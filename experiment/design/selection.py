@@ -3,28 +3,30 @@
 import random
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from itertools import islice
 
 from ...generation.scene import Item
 from ..settings.model import Settings
-from .easy import plain_trials
-from .latin import Numbers
+from .easy import plain_trials, retargeted
 from .materials import Materials
 
 MOST_RETARGETED = 1000
 
 
 def choose_items(materials: Materials, settings: Settings) -> tuple[list[Item], list[Item]]:
-    """(Main items, sorted by domain and scene; spare items for practice and catch trials)."""
-    wanted = settings.design
-    numbers = Numbers.of(materials.systems, wanted)
-    rng = random.Random(f"items:{settings.seed}")
+    """(Main items, sorted by their factors, domain and scene; spare items for other trials)."""
+    wanted, rng = settings.design, random.Random(f"items:{settings.seed}")
+    numbers = materials.numbers(wanted)
+    if materials.sheet:
+        return materials.usable, _beside_sheet(materials, rng)
     shuffled = rng.sample(materials.usable, len(materials.usable))
     scene_rank = {item.scene.id: rank for rank, item in enumerate(shuffled)}
 
+    def place(item: Item) -> tuple[object, ...]:
+        return *materials.stratum(item).values(), item.scene.domain, scene_rank[item.scene.id]
+
     def in_order(items: Sequence[Item]) -> list[Item]:
-        return sorted(items, key=lambda item: (item.scene.domain, scene_rank[item.scene.id]))
+        return sorted(items, key=place)
 
     if materials.display.seen_once:
         spare = set_aside(materials, settings, wanted.to_be_made(len(materials.practice)))
@@ -46,13 +48,19 @@ def choose_items(materials: Materials, settings: Settings) -> tuple[list[Item], 
     return main, spare
 
 
+def _beside_sheet(materials: Materials, rng: random.Random) -> list[Item]:
+    """Items of the scenes that a sheet leaves, and then other things in its own."""
+    used = {one.item.scene.id for one in materials.sheet}
+    names = {one.name for one in materials.sheet}.union(materials.practice)
+    others = {i.scene.id: i for i in materials.corpus.items if i.scene.id not in used}
+    spare = [item for item in rng.sample([*others.values()], len(others)) if item.id not in names]
+    return spare if materials.display.seen_once else [*spare, *_retargeted(materials.usable, rng)]
+
+
 def _retargeted(items: Sequence[Item], rng: random.Random) -> Iterator[Item]:
-    """New items, which ask for another thing in these scenes."""
     for item in items[:MOST_RETARGETED]:
-        if others := list(item.scene.distractors):
-            target = others.pop(rng.randrange(len(others)))
-            scene = replace(item.scene, target=target, distractors=(item.scene.target, *others))
-            yield Item(f"{item.id}/{target.id}", scene)
+        if others := len(item.scene.distractors):
+            yield retargeted(item, rng.randrange(others))
 
 
 def set_aside(materials: Materials, settings: Settings, count: int) -> list[Item]:

@@ -19,7 +19,9 @@ from .selection import choose_items, easy_scenes, set_aside
 
 def fitting_numbers(materials: Materials, settings: Settings, trials: int | None) -> DesignSettings:
     """The [design] numbers nearest to those of `settings`, the paper's, that suit the materials."""
-    if settings.design.participants:
+    if materials.sheet:
+        numbers, made = _for_sheet(materials, settings, trials)
+    elif settings.design.participants:
         numbers, made = _for_participants(materials, settings, trials)
     elif materials.display.seen_once:
         numbers, made = _for_single_sight(materials, settings)
@@ -29,12 +31,28 @@ def fitting_numbers(materials: Materials, settings: Settings, trials: int | None
     return numbers.model_copy(update={"practice": supplied or made})
 
 
-# Each of these three returns the numbers without practice, and how many such trials it can make.
+# Each of these four returns the numbers without practice, and how many such trials it can make.
+
+
+def _for_sheet(
+    materials: Materials, settings: Settings, trials: int | None
+) -> tuple[DesignSettings, int]:
+    """Everyone sees every item, unless they are too many."""
+    wanted, items = settings.design, len(materials.offer.sheet_items)
+    if trials is None and items > 2 * wanted.trials:
+        size = materials.numbers(wanted)
+        trials = _best_trials(size, wanted.trials, items) if wanted.participants else wanted.trials
+    numbers = wanted.model_copy(update={"items": items, "trials": min(trials or items, items)})
+    own = {one.name for one in materials.sheet if one.role == "practice"}
+    _, spare = choose_items(materials, settings)
+    return numbers, min(len(own), 100) or _count_plain(materials, settings, spare, wanted.practice)
 
 
 def _for_squares(materials: Materials, settings: Settings) -> tuple[DesignSettings, int]:
     usable = len(materials.usable)
-    most = min(settings.design.practice, usable // 4, usable - len(materials.systems))
+    most = min(
+        settings.design.practice, usable // 4, usable - materials.numbers(settings.design).systems
+    )
     spare = 0 if materials.practice else _count_plain(materials, settings, materials.usable, most)
     numbers = _nearest(materials, settings, usable - spare, [])
     _, rest = choose_items(materials, settings.model_copy(update={"design": numbers}))
@@ -58,7 +76,7 @@ def _for_participants(
         raise InputError(f"{materials.corpus.name} has no item that every system can describe.")
     scenes = Counter(item.scene.id for item in materials.usable)
     if trials is None:
-        size = Numbers(len(materials.systems), items, 1, wanted.participants)
+        size = replace(materials.numbers(wanted), items=items, trials=1)
         most = size.most_unrepeated(scenes.values()) if once else items
         trials = _best_trials(size, wanted.trials, most)
     changes = {"items": items, "trials": min(trials, items), "practice": 0}
@@ -79,13 +97,14 @@ def _for_participants(
 def _nearest(
     materials: Materials, settings: Settings, most_items: int, scene_sizes: Sequence[int]
 ) -> DesignSettings:
-    paper, systems = settings.design, len(materials.systems)
+    paper, size = settings.design, materials.numbers(settings.design)
     items = max(1, min(paper.items, most_items))
-    ideal = Numbers(systems, items, min(paper.trials, items))
+    ideal = replace(size, items=items, trials=min(paper.trials, items))
     if (near := ideal.nearest_unrepeated(scene_sizes) or ideal.nearest(most_items)) is None:
         raise InputError(
             f"{materials.corpus.name} has {len(materials.usable)} item(s) that every system can "
-            f"describe, and {systems} systems need at least {systems}. Choose fewer systems."
+            f"describe, and {size.systems} {size.noun}s need at least {size.systems}. "
+            f"Choose fewer {size.noun}s."
         )
     return paper.model_copy(update={"items": near.items, "trials": near.trials, "practice": 0})
 
@@ -97,7 +116,7 @@ def _count_plain(materials: Materials, settings: Settings, items: Sequence[Item]
 def _best_trials(numbers: Numbers, usual: int, most: int) -> int:
     """Near the `usual` number, or up to twice that to show every phrase; and within `most`, unless
     items or systems would go unseen. Latin squares come first, then a multiple of the systems."""
-    step, people = numbers.systems, numbers.participants
+    step, people = numbers.systems, numbers.smallest_group
     fewest = max(ceil(numbers.items / people), min(step, numbers.items))
     most = max(fewest, min(most, 2 * usual))
     fewest = max(fewest, min(most, ceil(numbers.items * step / people)))
@@ -113,4 +132,5 @@ def _affordable(materials: Materials, settings: Settings) -> list[Item]:
     scenes = {item.scene.id for item in materials.usable}
     found = set_aside(materials, settings, settings.design.practice)
     free = sum(item.scene.id not in scenes for item in found)
-    return found[: settings.design.affordable_practice(free, len(scenes), len(materials.systems))]
+    cells = materials.numbers(settings.design).systems
+    return found[: settings.design.affordable_practice(free, len(scenes), cells)]

@@ -4,8 +4,9 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any, ClassVar, NamedTuple
 
-from ...files.pictures.finding import PictureFolder
+from ...files.finding import MediaFolder
 from ...files.pictures.picture import Picture
+from ...files.sounds import Sound
 from ...frozen.base import short_hash
 from ...frozen.display import Display
 from ...generation.scene import Entity, Item, Scene, without_location
@@ -23,13 +24,13 @@ class Hit(NamedTuple):
 
 
 class Workbench:
-    """What displays are made with. It collects the pictures that they show."""
+    """What displays are made with. It collects the pictures that they show, and recordings."""
 
-    def __init__(self, folder: PictureFolder | None, seed: int) -> None:
+    def __init__(self, folder: MediaFolder | None, seed: int) -> None:
         self.folder, self.seed = folder, seed
         self.pictures: dict[str, bytes] = {}
 
-    def keep(self, picture: Picture) -> str:
+    def keep(self, picture: Picture | Sound) -> str:
         """Returns the name under which it will be served."""
         name = short_hash(picture.data) + picture.suffix
         self.pictures[name] = picture.data

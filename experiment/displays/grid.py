@@ -1,18 +1,21 @@
 """A grid of pictures, one for each entity."""
 
 import random
+from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import cache
 from typing import Any, ClassVar
 
 from ...errors import InputError
-from ...files.pictures.finding import PictureFolder
+from ...files.finding import MediaFolder
 from ...frozen.display import Display, Thing
 from ...generation.scene import Entity, Item, Scene, without_location
 from ...realiser.pictures import Picture, can_draw, checked_picture, draw
 from .base import DisplayKind, Hit, Press, RefusedError, Workbench, label_of
 
 SHUFFLED = "shuffled"  # the remark on a scene for which the corpus gave no positions
+MOST_VARIANTS = 50
 LEAST_CELL_PX = 56  # five columns fit a phone of 320 px
 LAPTOP_PX = (1000, 460)  # grids with many cells are allowed smaller ones, or none could show them
 
@@ -28,9 +31,16 @@ class Grid(DisplayKind):
 
     def build(self, items: Sequence[Item], bench: Workbench) -> dict[str, Display]:
         looks = {_look(entity): item for item in items for entity in item.scene.entities}
-        pictures = _read(looks, bench.folder) if bench.folder else _draw(looks)
-        names = {look: bench.keep(picture) for look, picture in pictures.items()}
-        return {item.id: _display(item, names, bench.seed) for item in items}
+        own = _read(looks, bench.folder) if bench.folder else _require_drawable(looks)
+        name = cache(lambda look, turn: bench.keep(own[look] if own else draw(look, turn)))
+        displays, met = {}, Counter[str]()
+        for item in items:
+            # A scene that comes again is drawn differently, so that it is harder to recognise.
+            turn = 0 if own else met[item.scene.id] % MOST_VARIANTS
+            met[item.scene.id] += 1
+            names = {entity.id: name(_look(entity), turn) for entity in item.scene.entities}
+            displays[item.id] = _display(item, names, bench.seed)
+        return displays
 
     def in_browser(self, display: Display) -> dict[str, Any]:
         cells = [[int(one.box[0]) + 1, int(one.box[1]) + 1, one.picture] for one in display.things]
@@ -60,7 +70,7 @@ class Grid(DisplayKind):
             yield "twins", ""
 
 
-def _display(item: Item, names: dict[Entity, str], seed: int) -> Display:
+def _display(item: Item, names: dict[str, str], seed: int) -> Display:
     scene = item.scene
     places = _places(item.id, scene, random.Random(f"cells:{seed}:{item.id}"))
     in_reading_order = sorted(zip(places, scene.entities, strict=True), key=lambda p: p[0][::-1])
@@ -71,7 +81,7 @@ def _display(item: Item, names: dict[Entity, str], seed: int) -> Display:
         width=scene.columns,
         height=scene.rows,
         things=[
-            Thing(id=e.id, label=label_of(e), box=(x - 1, y - 1, 1, 1), picture=names[_look(e)])
+            Thing(id=e.id, label=label_of(e), box=(x - 1, y - 1, 1, 1), picture=names[e.id])
             for (x, y), e in in_reading_order
         ],
         remarks={} if all(e.cell for e in scene.entities) else {SHUFFLED: "placed at random"},
@@ -83,7 +93,7 @@ def _look(entity: Entity) -> Entity:
     return replace(entity, properties=without_location(entity.properties), relations=frozenset())
 
 
-def _draw(looks: dict[Entity, Item]) -> dict[Entity, Picture]:
+def _require_drawable(looks: dict[Entity, Item]) -> None:
     if problems := [
         f"Item {item.id}, entity {look.id}: there is no picture for it, and only furniture and "
         "people can be drawn. Name a folder of pictures in the study file."
@@ -91,10 +101,9 @@ def _draw(looks: dict[Entity, Item]) -> dict[Entity, Picture]:
         if not can_draw(look)
     ]:
         raise InputError(*problems)
-    return {look: draw(look) for look in looks}
 
 
-def _read(looks: dict[Entity, Item], folder: PictureFolder) -> dict[Entity, Picture]:
+def _read(looks: dict[Entity, Item], folder: MediaFolder) -> dict[Entity, Picture]:
     problems = [
         f"Item {item.id}, entity {look.id}: the corpus names no picture for it."
         for look, item in looks.items()

@@ -38,7 +38,8 @@ def doubts(
 def _least_ms(design: Design, response: Answer) -> float:
     procedure = design.procedure
     waited = procedure.timeout_ms if response["outcome"] == "timeout" else response["rt_ms"]
-    return procedure.fixation_ms + (response["reading_ms"] or 0) + (waited or 0)
+    before = procedure.fixation_ms + max(procedure.scene_lead_ms, 0)
+    return before + (response["reading_ms"] or 0) + (waited or 0)
 
 
 def _by_the_exclusion_rules(design: Design, responses: Sequence[Answer]) -> Iterator[str]:

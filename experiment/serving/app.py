@@ -25,7 +25,8 @@ MOST_FORM_BYTES = 500_000
 HEADERS = {
     "Content-Security-Policy": (
         "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' blob:; "
-        "connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
+        "media-src 'self'; connect-src 'self'; form-action 'self'; base-uri 'none'; "
+        "frame-ancestors 'none'"
     ),
     # Cross-origin isolation, for which browsers give their finest clock and true paint times.
     "Cross-Origin-Opener-Policy": "same-origin",

@@ -20,6 +20,7 @@ from granian.log import LogLevels
 
 from ...errors import InputError
 from ..checks.arrangements import check_texts
+from ..checks.factors import check_recordings
 from ..console.credential import first_password
 from ..storage.database import StorageError
 from ..storage.designs import read_status
@@ -89,9 +90,9 @@ def _greeting(study: Study, address: str) -> Iterator[str]:
     else:
         design, notes = prepare(study)
         if state == "ready":  # the first consent would launch it
-            require_no_errors(study, design, placeholders="warning")  # the console can mend those
-            for concern in check_texts(design.texts):
-                yield from (concern.summary, *(f"  {case}" for case in concern.cases))
+            require_no_errors(study, design, unfinished="warning")  # the console can mend those
+            for concern in (*check_texts(design.texts), *check_recordings(design)):
+                yield from (concern.summary, *(f"  {case}" for case in concern.examples))
         yield from notes
     if state in ("paused", "closed"):
         yield f"This study is {state}. It takes no newcomers until `refexp launch` reopens it."

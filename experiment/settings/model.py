@@ -89,6 +89,20 @@ class DesignSettings(SettingsSection):
     catch: int = Field(
         default=0, ge=0, le=100, description="Easy trials, mixed in to check attention."
     )
+    filler_ratio: float = Field(
+        default=0.5,
+        ge=0,
+        le=3,
+        description="Fillers for each time that a person meets a scene's target again.",
+    )
+    factors: list[str] = Field(
+        default=[],
+        max_length=20,
+        description="Also cross these: language, modality, or a property of items such as domain.",
+    )
+    between_people: list[str] = Field(
+        default=[], max_length=20, description="Factors of which each person gets one level."
+    )
     plausible_only: bool = Field(
         default=True, description="Count a run only if a person who was trying could have made it."
     )
@@ -104,6 +118,15 @@ class DesignSettings(SettingsSection):
     def filters(self) -> Filters:
         wanted = {"domains": self.domain, "conditions": self.condition, "splits": self.split}
         return Filters(location=True, **{kind: [name] for kind, name in wanted.items() if name})
+
+    @property
+    def asked_factors(self) -> dict[str, list[str]]:
+        """Each one's levels, if `language=en+nl` names them. A level may start with a plus."""
+        parts = (factor.partition("=") for factor in self.factors)
+        return {
+            name.strip(): [one.strip() for one in re.split(r"(?<=[^+])\+", levels.strip()) if one]
+            for name, _, levels in parts
+        }
 
     def to_be_made(self, supplied: int) -> int:
         """How many practice and catch trials need a phrase, if some are `supplied`."""
@@ -131,6 +154,12 @@ class ProcedureSettings(SettingsSection):
     fixation_ms: int = Field(
         default=750, ge=0, le=10_000, description="How long the cross flashes."
     )
+    scene_lead_ms: int = Field(
+        default=0,
+        ge=-60_000,
+        le=60_000,
+        description="Show the scene this long before the phrase. Below 0, the phrase comes first.",
+    )
     timeout_ms: int = Field(
         default=15_000, ge=200, le=600_000, description="When a trial times out."
     )
@@ -149,6 +178,26 @@ class ProcedureSettings(SettingsSection):
         default=True,
         description="If a phrase names red or green, screen out those who confuse them.",
     )
+
+    @model_validator(mode="after")
+    def _leaves_time(self) -> Self:
+        if self.scene_lead_ms and self.kind == "two-phase":
+            raise ValueError(
+                "scene_lead_ms is not for two-phase, where a click brings the pictures"
+            )
+        if -self.scene_lead_ms >= self.timeout_ms:
+            raise ValueError("with this scene_lead_ms, time would be up before the scene comes")
+        return self
+
+
+class RatingSettings(SettingsSection):
+    """A scale that is answered after each trial, untimed."""
+
+    name: str = Field(pattern=COLUMN, description="Its column is called rating_ and this.")
+    text: str = Field(min_length=1, max_length=500, description="The question as shown.")
+    points: int = Field(default=7, ge=2, le=11, description="The scale runs from 1 to this.")
+    low: str = Field(min_length=1, max_length=50, description="What 1 means.")
+    high: str = Field(min_length=1, max_length=50, description="What the last point means.")
 
 
 class QuestionSettings(SettingsSection):
@@ -232,7 +281,18 @@ class Settings(SettingsSection):
         description="en, nl, or one that you supply.",
     )
     translation: str = Field(default="", description="A file of page texts, for another language.")
-    systems: list[str] = Field(min_length=1, max_length=200, description="The systems to compare.")
+    sheet: str = Field(
+        default="", description="A sheet of trials, with your own items, factors and phrases."
+    )
+    recordings: str = Field(
+        default="", description="A folder of spoken phrases. Empty means beside the sheet."
+    )
+    systems: list[str] = Field(
+        default=[],
+        max_length=200,
+        validate_default=True,
+        description="The systems to compare. A sheet that has its own phrases needs none.",
+    )
     outputs: list[str] = Field(
         default=[], description="Files of outside systems' phrases or attributes."
     )
@@ -245,14 +305,23 @@ class Settings(SettingsSection):
     recruitment: Recruitment = Recruitment()
     server: Server = Server()
     questions: list[QuestionSettings] = Field(default=[], max_length=30)
+    ratings: list[RatingSettings] = Field(default=[], max_length=5)
+
+    @field_validator("systems")
+    @classmethod
+    def _has_phrases(cls, systems: list[str], info: ValidationInfo) -> list[str]:
+        if not (systems or info.data.get("sheet")):
+            raise ValueError(WORDINGS["too_short"])
+        return systems
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
         names = {"system": self.systems, "question": [q.name for q in self.questions]}
+        names["rating"] = [rating.name for rating in self.ratings]
         for kind, listed in names.items():
             folded = [name.casefold() for name in listed]
             if twice := [name for name in listed if folded.count(name.casefold()) > 1]:
                 raise ValueError(f"the {kind} '{twice[0]}' is listed twice")
-        if self.exclusions.min_catch_accuracy and not self.design.catch:
+        if self.exclusions.min_catch_accuracy and not (self.design.catch or self.sheet):
             raise ValueError("exclusions.min_catch_accuracy needs catch trials (design.catch)")
         return self

@@ -12,9 +12,18 @@ from tomlkit.items import Table
 from ...errors import InputError, suggest
 from ...files.output import output_file
 from ...files.text import read_text, read_toml
-from .model import QuestionSettings, Settings, cause_of
+from .model import QuestionSettings, RatingSettings, Settings, cause_of
 
-QUESTION_EXAMPLE = """
+REPEATED = {"questions": QuestionSettings, "ratings": RatingSettings}  # sections
+EXAMPLES = """
+# Scales that are answered after each trial.
+# [[ratings]]
+# name = "clarity"
+# text = "How clear was the description?"
+# points = 7
+# low = "very unclear"
+# high = "very clear"
+
 # Questions after the last trial. Leave out `choices` for a typed answer.
 # [[questions]]
 # name = "first_language"
@@ -48,8 +57,8 @@ def setting_names(model: type[BaseModel] = Settings, prefix: str = "") -> Iterat
     for name, field in model.model_fields.items():
         if isinstance(field.default, BaseModel):
             yield from setting_names(type(field.default), f"{name}.")
-        elif name == "questions":
-            yield from setting_names(QuestionSettings, f"{name}.")
+        elif name in REPEATED:
+            yield from setting_names(REPEATED[name], f"{name}.")
         else:
             yield prefix + name
 
@@ -58,7 +67,7 @@ def write_settings(path: Path, settings: Settings) -> None:
     """Write every setting, each under its explanation."""
     document = tomlkit.document()
     _describe(settings, document)
-    path.write_text(tomlkit.dumps(document) + QUESTION_EXAMPLE, encoding="utf-8")
+    path.write_text(tomlkit.dumps(document) + EXAMPLES, encoding="utf-8")
 
 
 def edit_settings(path: Path, changes: Mapping[str, Any]) -> Settings:

@@ -17,7 +17,7 @@ from . import schema
 from .database import Database
 from .designs import design_in
 from .enrolment import complete
-from .runs import UNDER_WAY
+from .runs import DONE, OPEN, UNDER_WAY, UNRATED
 
 runs = schema.run.c
 _PROGRESS = sa.select(
@@ -35,6 +35,9 @@ _PROGRESS = sa.select(
 ).where(runs.token.in_(sa.bindparam("tokens", expanding=True)))
 _ADVANCE = schema.run.update().where(runs.id == sa.bindparam("run"))
 _INSERT = schema.response.insert()
+_RATE = schema.response.update().where(
+    schema.response.c.run_id == sa.bindparam("run"), schema.response.c.trial == sa.bindparam("step")
+)
 _EARLIER = sa.select(
     *schema.response.c["trial", "role", "outcome", "rt_ms", "reading_ms", "flags", "pointer"]
 ).where(schema.response.c.run_id == sa.bindparam("run"))
@@ -78,6 +81,7 @@ class _Batch:
         self.plans = {run.token: json.loads(run.plan) for run in found}
         self.progress: dict[str, dict[str, Any]] = {}
         self.rows: list[dict[str, Any]] = []
+        self.ratings: list[dict[str, Any]] = []
 
     def add(self, token: str, response: Response) -> Stored:
         run, trial = self.runs.get(token), response.trial
@@ -91,16 +95,22 @@ class _Batch:
             raise RefusedError("There is no such trial.")
         design = design_in(self.connection, run.design_hash)
         shown = design.trials[self.plans[token][trial]]
-        require_possible(response, design.procedure)
+        require_possible(response, design)
         judged = TASKS[shown.task].judge(response, design, shown)
         stored = self.progress[token]["stored"] if token in self.progress else run.stored
-        if stored[trial] == "1":
+        if response.ratings and stored[trial] == OPEN:
+            raise RefusedError("This trial has no answer to rate.")
+        if stored[trial] != (UNRATED if response.ratings else OPEN):
             return Stored()
-        sent = {name: getattr(response, name) for name in CONTEXT_FIELDS}
-        flags = " ".join(sorted(set(response.flags)))
-        self.rows.append(sent | judged | {"run_id": run.id, "role": shown.role, "flags": flags})
-        stored = f"{stored[:trial]}1{stored[trial + 1 :]}"
-        status, reason, now, finished = run.status, run.reason, time.time(), "0" not in stored
+        if response.ratings:
+            self.ratings.append({"run": run.id, "step": trial, "ratings": response.ratings})
+        else:
+            sent = {name: getattr(response, name) for name in CONTEXT_FIELDS}
+            flags = " ".join(sorted(set(response.flags)))
+            self.rows.append(sent | judged | {"run_id": run.id, "role": shown.role, "flags": flags})
+        reached = UNRATED if design.ratings and not response.ratings else DONE
+        stored = f"{stored[:trial]}{reached}{stored[trial + 1 :]}"
+        status, reason, now, finished = run.status, run.reason, time.time(), not stored.strip(DONE)
         if status in UNDER_WAY:
             status, reason = self._verdict(run, design, now) if finished else ("running", None)
         self.progress[token] = {
@@ -111,7 +121,7 @@ class _Batch:
             "heard_at": now,
             "finished_at": now if finished else None,
         }
-        if shown.role == "practice" and design.procedure.practice_feedback:
+        if shown.role == "practice" and design.procedure.practice_feedback and not response.ratings:
             return Stored(judged["outcome"] if response.unable is None else "missed")
         return Stored()
 
@@ -128,9 +138,10 @@ class _Batch:
         return complete(self.connection, run.pool, run.list_number), None
 
     def write(self) -> None:
-        if self.rows:
-            self.connection.execute(_INSERT, self.rows)
-            self.connection.execute(_ADVANCE, list(self.progress.values()))
+        advanced = list(self.progress.values())
+        for statement, rows in ((_INSERT, self.rows), (_RATE, self.ratings), (_ADVANCE, advanced)):
+            if rows:
+                self.connection.execute(statement, rows)
 
 
 class _Waiting:

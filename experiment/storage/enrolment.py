@@ -14,7 +14,7 @@ from ..recruitment.allocation import Occupancy, choose_list
 from . import schema
 from .database import Database
 from .designs import Pool, Status, change_state_in, design_in, status_in
-from .runs import RUNS, UNDER_WAY, Run, RunStatus, hash_key, label, recruited_as, run_in
+from .runs import OPEN, RUNS, UNDER_WAY, Run, RunStatus, hash_key, label, recruited_as, run_in
 
 ANSWERING_S = 120  # someone whose last response is this recent is taken to be still there
 MOST_IDLE_RUNS = 20_000  # runs with no response; past this a flood's oldest are dropped
@@ -212,7 +212,7 @@ def _start(
         "list_number": list_number,
         "status": "new",
         "plan": plan,
-        "stored": "0" * len(plan),
+        "stored": OPEN * len(plan),
         "colours_due": design.colour_check and pool != "simulated",
         "consent_version": status.consent_version,
         "started_at": now,

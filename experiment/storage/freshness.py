@@ -5,6 +5,7 @@ import sqlalchemy as sa
 from . import schema
 from .database import Database
 from .designs import Pool
+from .runs import DONE, OPEN
 
 runs = schema.run.c
 
@@ -16,7 +17,10 @@ def data_stamp(db: Database, pool: Pool) -> list[tuple[object, ...]]:
         sa.select(
             *standing,
             sa.func.sum(runs.number),
-            sa.func.sum(sa.func.length(sa.func.replace(runs.stored, "0", ""))),
+            *(
+                sa.func.sum(sa.func.length(sa.func.replace(runs.stored, one, "")))
+                for one in (OPEN, DONE)
+            ),
             sa.func.count(runs.answers),
             sa.func.max(runs.started_at),
             sa.func.max(runs.finished_at),

@@ -8,7 +8,7 @@ import sqlalchemy as sa
 from . import schema
 from .database import Database
 from .designs import Pool
-from .runs import RUNS, Run
+from .runs import DONE, RUNS, Run
 
 RUNS_AT_ONCE = 100
 runs, responses = schema.run.c, schema.response.c
@@ -17,7 +17,7 @@ RESPONSE_COLUMNS = responses.keys()
 
 def has_runs(db: Database, pool: Pool) -> bool:
     """Whether anyone in the pool has sent a response. Only a whole simulation counts."""
-    query = sa.select(runs.id).where(runs.pool == pool, runs.stored.contains("1")).limit(1)
+    query = sa.select(runs.id).where(runs.pool == pool, runs.stored.contains(DONE)).limit(1)
     if pool == "simulated":
         unfinished = sa.select(runs.id).where(runs.pool == pool, runs.finished_at.is_(None))
         query = query.where(~unfinished.correlate(None).exists())

@@ -27,6 +27,9 @@ RunStatus = Literal[
 UNDER_WAY = ("new", "running")
 LABELS: dict[Pool, str] = {"human": "P", "simulated": "SIM", "preview": "PREVIEW"}
 
+# How much is stored of each trial of a plan.
+OPEN, UNRATED, DONE = "0", "a", "1"
+
 
 class Run(NamedTuple):
     id: int

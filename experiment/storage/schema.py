@@ -74,7 +74,7 @@ run = sa.Table(
     sa.Column("list_number", sa.Integer, nullable=False),
     sa.Column("status", sa.Text, nullable=False),
     sa.Column("plan", sa.JSON, nullable=False),
-    sa.Column("stored", sa.Text, nullable=False),  # a 0 or 1 for each trial of the plan
+    sa.Column("stored", sa.Text, nullable=False),  # a letter for each trial: see `runs.OPEN`
     sa.Column("colours_due", sa.Boolean, nullable=False),
     sa.Column("answers", sa.JSON(none_as_null=True)),
     sa.Column("reason", sa.Text),
@@ -127,4 +127,5 @@ response = sa.Table(
     sa.Column("distance_px", sa.Double),
     sa.Column("stage_width", sa.Integer),
     sa.Column("stage_height", sa.Integer),
+    sa.Column("ratings", sa.JSON(none_as_null=True)),
 )

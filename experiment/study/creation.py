@@ -21,6 +21,7 @@ from .folder import DATABASE_FILE, STUDY_FILE, Study, read_text_file
 from .sources import fingerprint, with_files_in_use
 
 PathLike = Path | str
+RECORDINGS = "recordings"  # where they are awaited, in the study's folder
 
 
 def create_study(
@@ -33,6 +34,10 @@ def create_study(
     pictures: PathLike = "",
     translation: PathLike = "",
     split: str = "",
+    sheet: PathLike = "",
+    recordings: PathLike = "",
+    factors: Sequence[str] | None = None,
+    between_people: Sequence[str] | None = None,
     participants: int | None = None,
     trials: int | None = None,
     seed: int = 1,
@@ -43,10 +48,12 @@ def create_study(
     Without `systems` it compares those in `outputs`, or else the paper's fifteen, or on
     photographs the speakers. Nothing is written unless the design can be built.
 
-    With `participants` it keeps every item, and is as even as that number allows.
+    With `participants` it keeps every item, and is as even as that number allows. A `sheet`
+    gives the items, their factors and usually their phrases. The systems or the sheet are also
+    crossed with `factors`, and each person gets one level of those that are `between_people`.
     """
     folder = Path(folder).resolve()
-    if trials is not None and (trials < 1 or not participants):
+    if trials is not None and (trials < 1 or not (participants or sheet)):
         raise InputError("A number of trials must be 1 or more, and goes with one of participants.")
     for name in (STUDY_FILE, DATABASE_FILE):
         if (folder / name).exists():
@@ -57,10 +64,13 @@ def create_study(
         "pictures": _from_folder(pictures, folder),
         "language": language,
         "translation": _from_folder(translation, folder),
-        "systems": list(systems or TABLE_6_SYSTEMS),
+        "sheet": _from_folder(sheet, folder),
+        "recordings": _from_folder(recordings, folder),
+        "systems": list(systems or ([] if sheet else TABLE_6_SYSTEMS)),
         "outputs": [_from_folder(file, folder) for file in outputs],
         "seed": seed,
-        "design": {"split": split, "participants": participants or 0},
+        "design": {"split": split, "participants": participants or 0}
+        | {"factors": list(factors or ()), "between_people": list(between_people or ())},
     }
     settings = parse_settings(values, "The study")
     loaded = study_corpus(settings, folder)
@@ -70,7 +80,11 @@ def create_study(
     elif not systems and loaded.items[0].scene.photograph and loaded.items[0].references:
         values["systems"] = ["human"]
     materials = load_materials(parse_settings(values, "The study"), folder, loaded, outside)
+    if systems and not materials.systems:
+        raise InputError(f"{sheet} has its own phrases, so there is nothing for systems to say.")
     values["systems"] = [system.name for system in materials.systems]
+    if not (sheet or recordings) and any(one.name == "modality" for one in materials.factors):
+        values["recordings"] = RECORDINGS
     settings = parse_settings(values, "The study")
     settings = settings.model_copy(update={"design": fitting_numbers(materials, settings, trials)})
 

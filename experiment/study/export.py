@@ -8,11 +8,11 @@ from pathlib import Path
 from ...errors import InputError
 from ...files.output import output_file, write_csv
 from ...files.workbooks import first_rows, write_workbook
-from ..storage.designs import Pool
+from ..storage.designs import Pool, read_design
 from ..storage.records import people, runs_with_responses
-from ..storage.runs import LABELS
+from ..storage.runs import DONE, LABELS
 from .folder import StudyLike, open_study
-from .pointer import PATH_COLUMNS, path_rows
+from .pointer import POINT_COLUMNS, path_details, path_rows
 from .tables import Row, Tables, pool_to_read
 
 BARE_ID = re.compile(r"[\w-]{0,64}\n?")
@@ -31,7 +31,7 @@ PAYMENT_COLUMNS = (
 
 
 def export_trials(study: StudyLike, out: Path | str, *, simulated: bool | None = None) -> Pool:
-    """Write a row for each main trial, in constant memory. Returns whose trials they are."""
+    """Write a row for each main trial and filler, in constant memory. Returns whose they are."""
     study = open_study(study)
     pool = pool_to_read(study, simulated)
     tables = Tables(study, pool)
@@ -41,13 +41,15 @@ def export_trials(study: StudyLike, out: Path | str, *, simulated: bool | None =
 
 
 def export_paths(study: StudyLike, out: Path | str) -> None:
-    """Write a row for each point of people's pointer paths on the main trials."""
+    """Write a row for each point of people's pointer paths on the trials of the trial table."""
     study = open_study(study)
     tables = Tables(study, pool_to_read(study, simulated=False))
     trials = (
         one for pair in runs_with_responses(study.db, "human") for one in tables.trials(*pair)
     )
-    _write(Path(out), PATH_COLUMNS, (row for trial in trials for row in path_rows(trial)), "human")
+    details = path_details(read_design(study.db))
+    rows = (row for trial in trials for row in path_rows(trial, details))
+    _write(Path(out), [*POINT_COLUMNS, *details], rows, "human")
 
 
 def export_participants(
@@ -70,7 +72,7 @@ def export_payments(study: StudyLike, out: Path | str) -> None:
             run.participant,
             run.standing,
             run.finished,
-            run.stored.count("1"),
+            run.stored.count(DONE),
             datetime.fromtimestamp(run.started_at, UTC).strftime("%Y-%m-%d %H:%M:%S"),
             round((run.finished_at - run.started_at) / 60, 1) if run.finished_at else None,
             run.reason,

@@ -86,9 +86,7 @@ class Study:
         short cannot turn a paid study into an open one."""
         changes = stated.recruitment.model_dump(exclude_unset=True)
         merged = (read_recruitment(self.db) or {}) | changes
-        return parse_settings(
-            {"systems": stated.systems, "recruitment": merged}, self.file
-        ).recruitment
+        return parse_settings(stated.model_dump() | {"recruitment": merged}, self.file).recruitment
 
     def harms_of(self, recruitment: Recruitment) -> list[Concern]:
         """The errors that a change to `recruitment` would bring to a study that has a design."""

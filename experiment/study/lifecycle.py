@@ -8,6 +8,7 @@ from ...frozen.design import Design
 from ...progress import Progress
 from ..checks.arrangements import check_codes, check_pay, check_texts
 from ..checks.concerns import Level, refuse_errors
+from ..checks.factors import check_recordings
 from ..recruitment.recruiters import random_code
 from ..settings.studyfile import edit_settings, with_changes
 from ..storage import designs, enrolment
@@ -116,12 +117,13 @@ def launch(study: StudyLike) -> Design:
     return design
 
 
-def require_no_errors(study: Study, design: Design, placeholders: Level = "error") -> None:
-    """Refuse to take participants while `check` would find an error in a design that is built."""
+def require_no_errors(study: Study, design: Design, unfinished: Level = "error") -> None:
+    """Refuse to take participants while `check` would find an error in a design that is built.
+    Placeholders and lacking recordings count as `unfinished` says."""
     recruitment = study.recruitment_after(study.settings)
     concerns = [*check_codes(recruitment), *check_pay(recruitment, design.colour_check)]
     if not designs.read_status(study.db).launched:
-        concerns += check_texts(design.texts, placeholders)
+        concerns += [*check_texts(design.texts, unfinished), *check_recordings(design, unfinished)]
     refuse_errors("The study cannot take participants yet.", concerns)
 
 

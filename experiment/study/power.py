@@ -1,13 +1,15 @@
 """The power of a study's own design."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 
 import pandas as pd
 from pydantic import ValidationError
 
 from ...analysis.archive import read_dataset
-from ...analysis.dataset import is_marked
+from ...analysis.columns import factor_column
+from ...analysis.dataset import Dataset, is_marked
 from ...analysis.exclusions import apply_exclusions
 from ...analysis.power.effects import Variances
 from ...analysis.power.simulation import USUAL_TARGET, simulate_power, write_power
@@ -31,6 +33,7 @@ def power(
     *,
     difference_ms: float | None = None,
     difference_points: float | None = None,
+    term: str | None = None,
     pilot: Path | str | None = None,
     variances: Mapping[str, float | str] | None = None,
     participants: Sequence[int] | None = None,
@@ -42,6 +45,7 @@ def power(
 
     The difference is in time (`difference_ms`) or in success (`difference_points`). Unless
     `participants` are given, the columns `needed` and `answer` say how many reach the `target`.
+    With several factors it lies in a `term`, such as "a" or "a:b": by default the first.
 
     `pilot` is a study, an archive or a trial table. Stated `variances`, named as the fields of
     `Variances` or `SuccessVariances`, take the place of the pilot's or of the default ones. The
@@ -49,15 +53,17 @@ def power(
     """
     study = open_study(study)
     kind = Variances if difference_points is None else SuccessVariances
+    design = prepare(study).design
     base, origin, caution = (
-        _from_pilot(kind, Path(pilot), study) if pilot else (kind(), "assumed", "")
+        _from_pilot(kind, Path(pilot), study, design) if pilot else (kind(), "assumed", "")
     )
     assumed = _with_stated(base, variances or {})
-    design = prepare(study).design
     table = simulate_power(
         _schedule(design),
         difference_ms=difference_ms,
         difference_points=difference_points,
+        factors=design.compared,
+        term=term,
         variances=assumed,
         participants=participants,
         target=target,
@@ -70,11 +76,24 @@ def power(
     return table
 
 
-def _from_pilot(kind: type[Assumed], pilot: Path, study: Study) -> tuple[Assumed, str, str]:
-    trials = (study_dataset(pilot) if is_study(pilot) else read_dataset(pilot)).trials
-    kept = apply_exclusions(trials, study.exclusions).trials
-    origin = "from a simulated pilot" if is_marked(trials, "simulated") else "from a pilot"
-    return kind.from_pilot(kept), origin, _caution(kind, kept)
+def _from_pilot(
+    kind: type[Assumed], pilot: Path, study: Study, design: Design
+) -> tuple[Assumed, str, str]:
+    dataset = study_dataset(pilot) if is_study(pilot) else _read_pilot(pilot, design)
+    kept = apply_exclusions(dataset.trials, study.exclusions, dataset.crossed).trials
+    origin = "from a simulated pilot" if is_marked(kept, "simulated") else "from a pilot"
+    return (
+        kind.from_pilot(kept, [*map(factor_column, dataset.crossed)]),
+        origin,
+        _caution(kind, kept),
+    )
+
+
+def _read_pilot(file: Path, design: Design) -> Dataset:
+    """With the study's factors if it has them, and otherwise with its own."""
+    with suppress(InputError):
+        return read_dataset(file, factors=design.compared)
+    return read_dataset(file)
 
 
 def _caution(kind: type[Assumed], pilot: pd.DataFrame) -> str:
@@ -110,9 +129,11 @@ def _with_stated(base: Assumed, stated: Mapping[str, float | str]) -> Assumed:
 def _schedule(design: Design) -> pd.DataFrame:
     """The trials that people answer. An empty output gives no time, and fails for everyone."""
     rows = [
-        (number, one.item, design.display_of(one).scene, one.system)
+        (number, one.item, design.display_of(one).scene, *map(one.levels.get, design.compared))
         for number, shown in enumerate(design.lists, 1)
         for one in (design.trials[at] for at in shown)
         if one.is_shown
     ]
-    return pd.DataFrame(rows, columns=["list", "item", "scene", "system"])
+    return pd.DataFrame(
+        rows, columns=["list", "item", "scene", *map(factor_column, design.compared)]
+    )

@@ -1,6 +1,6 @@
 """A study as the analysis sees it, and the reports and archives made from that."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -61,6 +61,8 @@ def report(
     columns: Mapping[str, str] | None = None,
     where: Where | None = None,
     time_unit: str = "ms",
+    factors: Sequence[str] | None = None,
+    by: str | None = None,
     rules: Mapping[str, object] | None = None,
     simulated: bool | None = None,
     progress: Progress | None = None,
@@ -69,6 +71,8 @@ def report(
 
     `columns`, `where` and `time_unit` say how to read a table: see `read_dataset`. `rules` replaces
     some of the exclusion rules of an archive, or of the defaults for a table.
+
+    `factors` are columns to cross, and `by` a property of items to split the results by.
     """
     if isinstance(source, Study) or is_study(Path(source)):
         if columns:
@@ -77,9 +81,11 @@ def report(
             raise InputError("--where and --time-unit are for a table, not for a study.")
         if rules:
             raise InputError("A study's exclusion rules are in study.toml: leave out --rules.")
-        dataset = study_dataset(source, simulated=simulated)
+        dataset = replace(study_dataset(source, simulated=simulated), factors=factors or (), by=by)
     else:
-        dataset = read_dataset(Path(source), columns, where=where, time_unit=time_unit)
+        dataset = read_dataset(
+            Path(source), columns, where=where, time_unit=time_unit, factors=factors or (), by=by
+        )
         if simulated is not None and simulated != is_marked(dataset.trials, "simulated"):
             whose = "not marked as simulated" if simulated else "simulated, not people's"
             raise InputError(f"{source}: its trials are {whose}.")

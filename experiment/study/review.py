@@ -8,6 +8,7 @@ from ...frozen.design import Design
 from ...progress import Progress
 from ..checks.arrangements import check_codes, check_pay, check_recruiter, check_texts
 from ..checks.concerns import Concern, grouped
+from ..checks.factors import check_factors, check_recordings
 from ..checks.materials import check_encodings, check_materials
 from ..checks.trials import check_trials
 from ..settings.paths import source_paths
@@ -29,6 +30,8 @@ def check(study: StudyLike, progress: Progress | None = None) -> list[Concern]:
         found = [Concern("error", "unbuilt", "The design cannot be built.", error.problems)]
     else:
         found = [Concern("warning", "edited", edit) for edit in edits]
+        found += check_factors(design, read_status(study.db).repeats)
+        found += check_recordings(design)
         found += [*check_trials(design), *check_materials(study.settings, study.folder, design)]
     with suppress(InputError):  # a file that cannot be read has been named above
         files += source_paths(study.settings, study.folder).values()

@@ -1,6 +1,6 @@
 """Simulated participants, for rehearsal. Their invented numbers say nothing about people."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 import pandas as pd
@@ -23,6 +23,7 @@ MANY_WORDS = 12  # each further one adds only the time to read it
 SLOWING_PER_WORD = 0.08  # these two are shifts of log time
 SLOWING_IF_UNCLEAR = 0.3
 READING_MS_PER_WORD = 230
+LIKING, LIKING_IF_UNCLEAR = 0.7, 0.35  # how far up a scale a rating is expected
 
 
 def simulate(
@@ -48,8 +49,12 @@ def simulate(
     times = iter(_times(design, [run.plan for run in runs], rng).tolist())
     for done, run in enumerate(runs, 1):
         sent = [
-            (run.token, _respond(design, step, design.trials[at], next(times), rng))
+            (run.token, response)
             for step, at in enumerate(run.plan)
+            for response in (
+                _respond(design, step, design.trials[at], next(times), rng),
+                *_rate(design, step, design.trials[at], rng),
+            )
         ]
         for result in store_responses(study.db, sent):
             if not isinstance(result, Stored):
@@ -64,14 +69,14 @@ def _times(design: Design, plans: Sequence[list[int]], rng: np.random.Generator)
     cells = pd.DataFrame(
         {
             "item": [one.item for one in design.trials],
-            "system": [one.system for one in design.trials],
+            "system": [one.cell for one in design.trials],
             "scene": [design.display_of(one).scene for one in design.trials],
         },
         dtype="category",
     )
     shown = np.concatenate(plans)
     people = np.repeat(np.arange(len(plans)), [len(plan) for plan in plans])
-    words = np.array([len(one.phrase.split()) for one in design.trials])
+    words = np.array([_words(one) for one in design.trials])
     unclear = np.array([one.scores.get("unique") == 0 for one in design.trials])
     shifts = SLOWING_PER_WORD * (np.minimum(words, MANY_WORDS) - USUAL_WORDS)
     shifts += SLOWING_IF_UNCLEAR * unclear
@@ -84,11 +89,25 @@ def _respond(
     design: Design, step: int, trial: Trial, rt_ms: float, rng: np.random.Generator
 ) -> Response:
     limit = design.procedure.timeout_ms
+    rt_ms += max(0, -design.procedure.scene_lead_ms)
     if rt_ms > limit:
         return Response(trial=step, rt_ms=None)
     answer = TASKS[trial.task].simulate(design, trial, rng.random)
     reading_ms = None
     if design.procedure.kind == "two-phase":
-        words = len(trial.phrase.split())
-        reading_ms = min(limit, round(READING_MS_PER_WORD * words * rng.lognormal(0, 0.25), 1))
+        reading_ms = READING_MS_PER_WORD * _words(trial) * rng.lognormal(0, 0.25)
+        reading_ms = min(limit, round(reading_ms, 1))
     return Response(trial=step, rt_ms=round(rt_ms, 1), reading_ms=reading_ms, **answer)
+
+
+def _rate(design: Design, step: int, trial: Trial, rng: np.random.Generator) -> Iterator[Response]:
+    if design.ratings:
+        liking = LIKING_IF_UNCLEAR if trial.scores.get("unique") == 0 else LIKING
+        ratings = {
+            one.name: 1 + int(rng.binomial(one.points - 1, liking)) for one in design.ratings
+        }
+        yield Response(trial=step, rt_ms=None, ratings=ratings)
+
+
+def _words(trial: Trial) -> int:
+    return len(trial.phrase.split()) or USUAL_WORDS  # a recording need have no transcript

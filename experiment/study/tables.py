@@ -4,9 +4,17 @@ from collections.abc import Iterator, Sequence
 from operator import itemgetter
 from typing import Any
 
-from ...analysis.columns import RUN_COLUMNS, SCORE_COLUMNS, TRIAL_COLUMNS
+from ...analysis.columns import (
+    RATING,
+    RUN_COLUMNS,
+    SCORE_COLUMNS,
+    TRIAL_COLUMNS,
+    design_columns,
+    factor_column,
+)
 from ...errors import InputError
 from ...frozen.design import Trial
+from ..design.stimuli import SPOKEN, WRITTEN
 from ..storage.designs import Pool, read_design
 from ..storage.records import RESPONSE_COLUMNS, has_runs, standings_without_exclusions
 from ..storage.runs import Run
@@ -15,6 +23,7 @@ from .folder import Study
 from .pointer import thinned
 
 Row = tuple[Any, ...]
+EXPORTED = ("main", "filler")  # roles
 NOT_SHOWN = dict.fromkeys(RESPONSE_COLUMNS) | {"outcome": "empty"}
 
 
@@ -40,11 +49,11 @@ class Tables:
     def __init__(self, study: Study, pool: Pool) -> None:
         self._design = design = read_design(study.db)
         self._would_be = standings_without_exclusions(study.db, pool)
+        self.trial_columns = [*TRIAL_COLUMNS, *design_columns(design)]
         self._fixed = [self._of_trial(trial) for trial in design.trials]
         self._unshown = [
             [at for at in one if not design.trials[at].is_shown] for one in design.lists
         ]
-        self.trial_columns = [*TRIAL_COLUMNS, *design.own_columns]
         self._in_order = itemgetter(*self.trial_columns)
         self.run_columns = [
             *RUN_COLUMNS,
@@ -64,15 +73,15 @@ class Tables:
             yield self._in_order(trial)
 
     def trials(self, run: Run, responses: Sequence[dict[str, Any]]) -> Iterator[dict[str, Any]]:
-        """All that is known of each main trial. Once a run is finished, these include the empty
-        outputs on its list."""
+        """All that is known of each main trial and filler. Once a run is finished, these include
+        the empty outputs on its list."""
         design = self._design
         catches = [one["outcome"] == "correct" for one in responses if one["role"] == "catch"]
         shared = _of_run(run) | {"catch_accuracy": sum(catches) / len(catches) if catches else None}
         shared["would_be"] = "implausible" if run.overruled else self._would_be.get(run.id)
-        main = [step for step, at in enumerate(run.plan) if design.trials[at].role == "main"]
-        positions = {step: position for position, step in enumerate(main, 1)}
-        stored = [(run.plan[one["trial"]], one) for one in responses if one["role"] == "main"]
+        steps = [step for step, at in enumerate(run.plan) if design.trials[at].role in EXPORTED]
+        positions = {step: position for position, step in enumerate(steps, 1)}
+        stored = [(run.plan[one["trial"]], one) for one in responses if one["role"] in EXPORTED]
         if run.finished:
             stored += [(at, NOT_SHOWN) for at in self._unshown[run.list_number - 1]]
         for at, response in stored:
@@ -80,22 +89,27 @@ class Tables:
             answer = TASKS[trial.task].columns(response, design, trial)
             row = {**response, **self._fixed[at], **shared, **answer}
             row["position"] = positions.get(response["trial"])
-            yield row
+            yield row | {
+                RATING + name: point for name, point in (response["ratings"] or {}).items()
+            }
 
     def _of_trial(self, trial: Trial) -> dict[str, Any]:
         design, display = self._design, self._design.display_of(trial)
         return {
-            **dict.fromkeys((*SCORE_COLUMNS, *design.own_columns)),
+            **dict.fromkeys(("system", *SCORE_COLUMNS, *self.trial_columns[len(TRIAL_COLUMNS) :])),
             **trial.columns,
             **trial.scores,
-            **trial.levels,
             "item": trial.item,
+            "role": trial.role,
+            "modality": WRITTEN if trial.prompt.kind == "phrase" else SPOKEN,
+            "sound_ms": trial.prompt.sound_ms,
             "phrase": trial.phrase,
             "length": len(trial.phrase.split()) or None,
             "scene": display.scene,
             "domain": display.domain,
             "language": design.language,
             "synthetic_references": int(design.synthetic_references),
+            **{factor_column(name): level for name, level in trial.levels.items()},
         }
 
 

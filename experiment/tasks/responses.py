@@ -4,10 +4,10 @@ from typing import Literal, get_args
 
 from pydantic import BaseModel, ConfigDict, Field, NonNegativeFloat
 
-from ...frozen.design import Procedure
+from ...frozen.design import Design
 from ..displays.base import RefusedError
 
-Flag = Literal["hidden", "blurred", "resized", "altered", "seen", "moved", "scripted"]
+Flag = Literal["hidden", "blurred", "resized", "altered", "seen", "moved", "scripted", "silent"]
 MOST_PATH_LENGTH = 21_000  # a thousand points
 PATH_POINT = r"[0-9]{1,7}(:[01](\.[0-9]+)?){2}"  # ms since onset:x:y
 
@@ -23,7 +23,7 @@ class Response(BaseModel):
     rt_ms: float | None = Field(gt=0)
     reading_ms: float | None = Field(default=None, gt=0)
     flags: tuple[Flag, ...] = Field(default=(), max_length=len(get_args(Flag)))
-    clock: Literal["paint", "frame", "page"] | None = None
+    clock: Literal["paint", "frame", "page", "sound"] | None = None
     timer_resolution_ms: float | None = Field(default=None, ge=0, le=1000)
     refresh_hz: float | None = Field(default=None, ge=0, le=10_000)
     viewport_width: int | None = Field(default=None, ge=0, le=100_000)
@@ -36,6 +36,8 @@ class Response(BaseModel):
     path: str = Field(
         default="", max_length=MOST_PATH_LENGTH, pattern=f"^({PATH_POINT}( {PATH_POINT})*)?$"
     )
+    # By scale. They follow in a message of their own, so that no answer waits for them.
+    ratings: dict[str, int] | None = None
 
 
 ANSWER_FIELDS = ("choice", "point", "unable")
@@ -43,11 +45,18 @@ ANSWER_FIELDS = ("choice", "point", "unable")
 CONTEXT_FIELDS = tuple(name for name in Response.model_fields if name not in ANSWER_FIELDS)
 
 
-def require_possible(response: Response, procedure: Procedure) -> None:
-    """Raise `RefusedError` unless its times go with its answer, and with this procedure."""
+def require_possible(response: Response, design: Design) -> None:
+    """Raise `RefusedError` unless its times go with its answer, and it goes with this design."""
+    procedure = design.procedure
     answers = sum(getattr(response, name) is not None for name in ANSWER_FIELDS)
     if answers > 1:
         raise RefusedError("A trial has one answer.")
+    if (given := response.ratings) is not None and not (
+        0 < len(given) == len(design.ratings)
+        and all(1 <= given.get(scale.name, 0) <= scale.points for scale in design.ratings)
+        and not answers
+    ):
+        raise RefusedError("These are not the ratings that this study asks for.")
     if max(response.rt_ms or 0, response.reading_ms or 0) > procedure.timeout_ms:
         raise RefusedError("The time is past the time-out.")
     seen = "seen" in response.flags

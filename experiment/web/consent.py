@@ -147,6 +147,7 @@ def _form(
         typed=typed[:MOST_TYPED],
         problem=problem,
         needs=screen_needs(read_design(db)),
+        is_spoken=read_design(db).is_spoken,
         way_out=way_back("declined"),
     ), code
 

@@ -1,19 +1,19 @@
 """A run's own address. It always shows the step that the run has reached, so a reload resumes."""
 
-import mimetypes
 from typing import Any
 
 from flask import Blueprint, abort, jsonify, redirect, request, url_for
 from flask.typing import ResponseReturnValue
 from pydantic import ValidationError
 
+from ...files.pictures.picture import MEDIA_TYPES
 from ...frozen.design import Design
 from ..displays.kinds import DISPLAYS, screen_needs
 from ..recruitment import colours
 from ..storage import runs
 from ..storage.designs import read_design, read_picture
 from ..storage.devices import Presence, record_presence
-from ..storage.runs import Run
+from ..storage.runs import DONE, OPEN, UNRATED, Run
 from .keys import keep_key, spare_key, withdrawal_code
 from .limits import require_whole_body
 from .pages import notice, page, way_back, words
@@ -92,12 +92,12 @@ def questionnaire(token: str) -> ResponseReturnValue:
     return redirect(url_for(".resume", token=token), 303)
 
 
-@blueprint.get("/pictures/<token:digest>.<any(svg, png, gif, jpg, webp):suffix>")
+@blueprint.get("/pictures/<token:digest>.<any(svg, png, gif, jpg, webp, wav):suffix>")
 def picture(digest: str, suffix: str) -> ResponseReturnValue:
     name = f"{digest}.{suffix}"
     data = read_picture(site().study.db, name) or abort(404)
     return data, {
-        "Content-Type": mimetypes.types_map.get(f".{suffix}", f"image/{suffix}"),
+        "Content-Type": (MEDIA_TYPES | {".wav": "audio/wav"})[f".{suffix}"],
         "Cache-Control": "public, max-age=31536000, immutable",
         "Content-Security-Policy": "default-src 'none'; style-src 'unsafe-inline'; sandbox",
     }
@@ -107,11 +107,15 @@ def browser_plan(run: Run, design: Design) -> dict[str, Any]:
     """All that the browser learns. It holds no target, and catch trials are not marked."""
     trials, shown = [], set()
     for number, at in enumerate(run.plan):
-        if run.stored[number] == "0":
+        if run.stored[number] != DONE:
             trial = design.trials[at]
             display = design.display_of(trial)
-            shown.update(display.pictures)
-            own = {"number": number, "task": trial.task, "phrase": trial.phrase}
+            # A preview shows the words of a recording that is still lacking.
+            sound = trial.prompt.sound
+            shown.update(filter(None, (*display.pictures, sound)))
+            own = {"number": number, "task": trial.task, "phrase": "" if sound else trial.phrase}
+            own |= {"sound": sound} if sound else {}
+            own |= {"answered": True} if run.stored[number] == UNRATED else {}
             trials.append(own | DISPLAYS[display.kind].in_browser(display))
     return {
         "run": url_for("trials.resume", token=run.token),
@@ -120,8 +124,8 @@ def browser_plan(run: Run, design: Design) -> dict[str, Any]:
         "display": design.display_kind,
         "needs": screen_needs(design),
         "total": len(run.plan),
-        "practice": len(design.practice),
-        "lastStored": run.stored.rfind("1"),
+        "practice": sum(design.trials[at].role == "practice" for at in run.plan),
+        "lastStored": len(run.stored.rstrip(OPEN)) - 1,
         "consentedHere": bool(withdrawal_code(run)) or run.pool != "human",
         "offerResume": run.pool == "human",
         "procedure": design.procedure.model_dump(),

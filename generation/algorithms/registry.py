@@ -11,6 +11,7 @@ from ...errors import InputError, suggest
 from ..scene import Scene
 from .base import FunctionSystem, Output, System
 from .brevity import FullBrevity, NearestNeighbour
+from .controlled import MINIMAL, Minimal
 from .discriminating import Cam, Greedy, Titch, TrainedCam, WeightedTitch
 from .graph import frequency_graph, k_means_graph
 from .human import Human
@@ -77,10 +78,14 @@ def system_names() -> list[str]:
 
 def canonical_name(name: str) -> str:
     """The registry's spelling of a name such as `cam-b` or `IA@10`."""
+    base, plus, attribute = (part.strip() for part in name.partition("+"))
+    if base.casefold() == MINIMAL and bool(plus) == bool(attribute):
+        return Minimal(attribute).name
     base, at, size = (part.strip() for part in name.partition("@"))
     known = {registered.casefold(): registered for registered in SYSTEMS}
     if base.casefold() not in known:
-        hint = suggest(base, SYSTEMS) or f" The systems are {', '.join(SYSTEMS)}."
+        every = [*SYSTEMS, MINIMAL, f"{MINIMAL}+ATTRIBUTE"]
+        hint = suggest(base, every) or f" The systems are {', '.join(every)}."
         raise InputError(f"There is no system '{name}'.{hint}")
     if at and not re.fullmatch(r"[1-9][0-9]{0,8}", size):
         raise InputError(f"'{name}': after @ comes a number of descriptions, as in ia@10.")
@@ -90,6 +95,8 @@ def canonical_name(name: str) -> str:
 def create_system(name: str, seed: int = 1) -> System:
     """An untrained system. `seed` draws the training sample of a name such as `ia@10`."""
     name = canonical_name(name)
+    if name.startswith(MINIMAL):
+        return Minimal(name.partition("+")[2])
     base, _, size = name.partition("@")
     system = SYSTEMS[base]()
     if size:

@@ -1,6 +1,7 @@
 """Which entities we can draw, and their drawings."""
 
 from collections.abc import Collection, Mapping
+from random import Random
 
 from ...errors import InputError
 from ...files.pictures.picture import Picture
@@ -15,16 +16,22 @@ def can_draw(entity: Entity) -> bool:
     return _fits(values, furniture.VALUES) or _fits(values, people.VALUES)
 
 
-def draw(entity: Entity) -> Picture:
-    """Draw a piece of furniture or a person as a square SVG, the same every time."""
+def draw(entity: Entity, variant: int = 0) -> Picture:
+    """Draw a piece of furniture or a person as a square SVG, the same every time.
+
+    Each `variant` differs in what no description mentions: a person's looks, or the exact angle
+    and shade of furniture.
+    """
     values = _values(entity)
     if _fits(values, furniture.VALUES):
+        pose = Random(f"{values}{variant}").random() * len(furniture.POSES) if variant else 0
         content = furniture.draw_furniture(
-            values["type"], values["colour"], values["orientation"], values["size"]
+            values["type"], values["colour"], values["orientation"], values["size"], int(pose)
         )
     elif _fits(values, people.VALUES):
         # With the values in the seed, an id that targets tend to have gives them no common look.
-        looks = people.looks_from(repr((entity.id, entity.picture, sorted(values.items()))))
+        seed = repr((entity.id, entity.picture, sorted(values.items())))
+        looks = people.looks_from(f"{seed}{variant or ''}")
         content = people.draw_person(values, looks)
     else:
         listed = ", ".join(f"{name}={value}" for name, value in sorted(values.items()))

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from functools import cache
 from math import sin
 
-from .markup import SIDE
+from .markup import SIDE, shade
 from .projection import View, paint
 from .solids import (
     Part,
@@ -35,6 +35,8 @@ VIEWS = {
     "left": View(turn=-65, tilt=19),
     "right": View(turn=65, tilt=19),
 }
+# Changes of turn, tilt and tint, too small to change what a thing is called.
+POSES = ((0, 0, 0), (-6, 6, 0.08), (6, -5, -0.1), (5, 7, -0.06), (-5, -6, 0.06), (0, 10, -0.12))
 SIZES = {"large": 0.94, "small": 0.94 * 0.55}  # as a share of the picture's side
 
 PALE, CUSHION, DEEP = 0.72, 0.14, -0.4  # tints of an object's own colour
@@ -132,9 +134,11 @@ VALUES = {"type": MODELS, "colour": COLOURS, "orientation": VIEWS, "size": SIZES
 
 
 @cache
-def draw_furniture(kind: str, colour: str, orientation: str, size: str) -> str:
-    parts, view = list(MODELS[kind]()), VIEWS[orientation]
+def draw_furniture(kind: str, colour: str, orientation: str, size: str, pose: int = 0) -> str:
+    turn, tilt, tint = POSES[pose]
+    usual = VIEWS[orientation]
+    parts, view = list(MODELS[kind]()), View(usual.turn + turn, usual.tilt + tilt)
     if kind == "fan" and orientation in ("left", "right"):
         parts.append(_breeze())
     _, extent = view.bounds(parts)
-    return paint(parts, view, COLOURS[colour], SIDE * SIZES[size] / extent)
+    return paint(parts, view, shade(COLOURS[colour], tint), SIDE * SIZES[size] / extent)

@@ -25,12 +25,12 @@ function paintTime(element) {
 }
 
 /**
- * Make `change` inside one frame. `text` is a new element that the change shows.
+ * Make `change` inside one frame. `text` is a new element that the change shows, if it is timed.
  * Resolves once the change is made, with `onset`: a promise of {time, clock}.
  */
 export async function present(text, change) {
   await frame();
-  const painted = paintTimed ? paintTime(text) : Promise.resolve(0);
+  const painted = paintTimed && text ? paintTime(text) : Promise.resolve(0);
   change();
   const inFrame = performance.now();
   const onset = painted.then((time) => (time ? { time, clock: "paint" } : { time: inFrame, clock: "frame" }));

@@ -14,15 +14,16 @@ export class Outbox {
     this.run = run;
     this.onChange = onChange;
     this.#queue = keys(`${run}#response`).map(recall).filter(Boolean);
-    this.#queue.sort((a, b) => a.trial - b.trial);
+    this.#queue.sort((a, b) => a.trial - b.trial || Boolean(a.ratings) - Boolean(b.ratings));
   }
 
   get size() {
     return this.#queue.length;
   }
 
-  holds(trial) {
-    return this.#queue.some((response) => response.trial === trial);
+  /** Whether a trial's answer is waiting, or with `rated` its ratings. */
+  holds(trial, rated = false) {
+    return this.#queue.some((response) => response.trial === trial && Boolean(response.ratings) === rated);
   }
 
   add(response) {
@@ -39,7 +40,7 @@ export class Outbox {
   }
 
   #key(response) {
-    return `${this.run}#response${response.trial}`;
+    return `${this.run}#response${response.trial}${response.ratings ? "rated" : ""}`;
   }
 
   async #sendAll() {

@@ -1,6 +1,7 @@
-// Pictures are fetched whole, and proved to decode, some trials before they are needed.
+// Pictures and recordings are fetched whole, and proved to decode, some trials before they are needed.
 
 import { backOff, betweenTrials, deadline, nextQuiet } from "./network.js";
+import { decodedSound } from "./sound.js";
 
 // What is held in readiness, so that an outage goes unnoticed: whichever of these reaches further.
 // Until the first trial is over only the bytes count, which bounds what starting costs.
@@ -8,13 +9,14 @@ const TRIALS_AHEAD = 4;
 const BYTES_AHEAD = 1_500_000;
 const WAIT_MS = 30000;
 
-async function decoded(url) {
+async function decoded({ url, blob }) {
+  if (blob.type.startsWith("audio/")) return decodedSound(blob);
   const image = Object.assign(new Image(), { src: url, alt: "", decoding: "sync", draggable: false });
   await image.decode();
   return image;
 }
 
-/** Resolves to a local URL, which needs no network to show. */
+/** Resolves to the file and a local URL, which need no network to show. */
 async function fetchPicture(name, bytes, onTrouble) {
   for (let failures = 0; ; ) {
     await betweenTrials();
@@ -28,9 +30,9 @@ async function fetchPicture(name, bytes, onTrouble) {
       // Browsers will decode half a JPEG without complaint, so the size is checked too.
       if (reply.ok && blob.size === bytes) {
         await betweenTrials();
-        const url = URL.createObjectURL(blob);
-        await decoded(url);
-        return url;
+        const held = { url: URL.createObjectURL(blob), blob };
+        await decoded(held);
+        return held;
       }
     } catch {
       if (interruption.aborted) continue;
@@ -53,12 +55,12 @@ export class Pictures {
     [this.#sizes, this.#needed] = [sizes, needed];
   }
 
-  /** Resolves to the images of the trial `at`. Those of earlier trials are let go. */
+  /** Resolves to the images and samples of the trial `at`. Those of earlier trials are let go. */
   async of(at, onProgress = () => {}) {
     this.#current = at;
     const later = new Set(this.#needed.slice(at).flat());
-    for (const [name, url] of this.#urls) {
-      if (!later.has(name)) url.then(URL.revokeObjectURL), this.#urls.delete(name);
+    for (const [name, held] of this.#urls) {
+      if (!later.has(name)) held.then(({ url }) => URL.revokeObjectURL(url)), this.#urls.delete(name);
     }
     this.#fill();
     const names = this.#needed[at];

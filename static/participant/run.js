@@ -8,6 +8,9 @@ import { backOff } from "./network.js";
 import { Outbox, sendLeftovers } from "./outbox.js";
 import { Pictures } from "./pictures.js";
 import { Presence } from "./presence.js";
+import { askRatings } from "./ratings.js";
+import { wake } from "./sound.js";
+import { checkSound } from "./soundcheck.js";
 import { Stage } from "./stage.js";
 import { runTrial as identify } from "./tasks/identify.js";
 
@@ -19,6 +22,7 @@ const PATIENCE_MS = 400; // for a picture, before we say that it is being waited
 const byId = (id) => document.getElementById(id);
 const plan = JSON.parse(byId("plan").textContent);
 const { procedure } = plan;
+const scales = byId("ratings"); // if the study has any
 const say = (name, values = {}) => plan.messages[name].replace(/\{(\w+)\}/g, (_, slot) => values[slot]);
 
 const shownKey = `${plan.run}#shown`;
@@ -55,16 +59,35 @@ function showProgress({ number }) {
   byId("pause").textContent = resting ? say("rest") : practiceOver ? say("practice_over") : "";
 }
 
+async function answer(trial, shown, presence, device) {
+  const start = await shown.stage.started();
+  if (shown.sound) wake();
+  await presence.arrive(() => (byId("reconnecting").hidden = false));
+  byId("reconnecting").hidden = true;
+  lastBegun = trial.number;
+  const seenElsewhere = trial.number <= (presence.seenElsewhere ?? -1);
+  const seen = seenElsewhere || trial.number <= lastShown();
+  const onShow = () => remember(shownKey, Math.max(trial.number, lastShown()));
+  const response = await TASKS[trial.task]({ start, trial, ...shown, procedure, seen, onShow });
+  lastAnswered = trial.number;
+  byId("feedback").textContent = response.click_x === null ? say("timeout") : "";
+  byId("reminder").hidden = !response.flags.includes("moved");
+  outbox.add({ ...response, ...device });
+  if (seenElsewhere) presence.refresh(); // the other browser may have said by now where it stopped
+}
+
 async function runAll(trials) {
   // If the style sheet did not arrive, the pictures would stand in a heap and not in their cells.
   if (getComputedStyle(byId("screen")).position !== "fixed") await backOff(3).then(reload);
 
-  byId("welcome-back").hidden = trials[0].number === 0;
+  byId("welcome-back").hidden = trials[0].number === 0 && !trials[0].answered;
   const connected = () => navigator.onLine && !outbox.failures;
   const presence = new Presence(plan.run, () => Math.max(lastBegun, lastShown()), connected);
   const slow = () => (byId("loading-slow").hidden = false);
   const display = DISPLAYS[plan.display];
-  const pictures = Object.assign(new Pictures(plan.pictures, trials.map(display.picturesOf)), { onTrouble: slow });
+  const needed = trials.map((trial) => display.picturesOf(trial).concat(trial.sound ?? []));
+  const pictures = Object.assign(new Pictures(plan.pictures, needed), { onTrouble: slow });
+  const canHear = trials.some((trial) => trial.sound) && checkSound(byId("sound-check"), say);
   const [, , device] = await Promise.all([pictures.of(0, showLoading), presence.arrive(slow), measureDevice()]);
   pictures.onTrouble = () => {};
   // Responses from a browser that never reported: the trial at which it stopped may have been seen.
@@ -72,6 +95,7 @@ async function runAll(trials) {
     remember(shownKey, Math.max(trials[0].number, plan.lastStored));
   }
   byId("loading").hidden = byId("loading-slow").hidden = true;
+  await canHear;
   byId("begin").disabled = false;
   await new Promise((pressed) => (byId("begin").onclick = pressed));
   if (!plan.consentedHere) presence.refresh(true); // which brings a withdrawal code
@@ -83,21 +107,11 @@ async function runAll(trials) {
     showProgress(trial);
     const saying = setTimeout(() => (byId("waiting").hidden = false), PATIENCE_MS);
     const images = await pictures.of(at);
+    const sound = trial.sound && images.pop();
     clearTimeout(saying);
     byId("waiting").hidden = true;
-    const start = await stage.started();
-    await presence.arrive(() => (byId("reconnecting").hidden = false));
-    byId("reconnecting").hidden = true;
-    lastBegun = trial.number;
-    const seenElsewhere = trial.number <= (presence.seenElsewhere ?? -1);
-    const seen = seenElsewhere || trial.number <= lastShown();
-    const onShow = () => remember(shownKey, Math.max(trial.number, lastShown()));
-    const response = await TASKS[trial.task]({ start, trial, images, stage, procedure, seen, onShow });
-    lastAnswered = trial.number;
-    byId("feedback").textContent = response.click_x === null ? say("timeout") : "";
-    byId("reminder").hidden = !response.flags.includes("moved");
-    outbox.add({ ...response, ...device });
-    if (seenElsewhere) presence.refresh(); // the other browser may have said by now where it stopped
+    if (!trial.answered) await answer(trial, { images, sound, stage }, presence, device);
+    if (scales) outbox.add({ trial: trial.number, rt_ms: null, ratings: await askRatings(scales, trial, sound) });
   }
   presence.end();
   stage.show(false);
@@ -108,10 +122,11 @@ if (plan.offerResume) remember(`${document.body.dataset.home}#unfinished`, plan.
 addEventListener("pageshow", (event) => event.persisted && reload());
 byId("screen").oncontextmenu = (event) => event.preventDefault();
 
-const unanswered = plan.trials.filter((trial) => !outbox.holds(trial.number));
+for (const trial of plan.trials) trial.answered ||= outbox.holds(trial.number);
+const unfinished = plan.trials.filter((trial) => !outbox.holds(trial.number, Boolean(scales)));
 outbox.flush();
 sendLeftovers(plan.run);
-if (unanswered.length) await runAll(unanswered);
+if (unfinished.length) await runAll(unfinished);
 
 byId("instructions").hidden = true;
 byId("saving").hidden = false;

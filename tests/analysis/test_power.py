@@ -139,7 +139,8 @@ def test_the_power_for_success_is_that_of_full_fits(systems, repeats):
         latin_trials(systems, 40, repeats, 10),
         SuccessScenario(SuccessVariances(), 10),
     )
-    design, variances = Coding.of(trials), scenario.model_variances(1)
+    design = Coding.of(trials)
+    variances = scenario.model_variances(design, 1)
     drawn, residual = scenario.draw(design, np.random.default_rng(1), 60), variances.pop("residual")
     quick = np.array(OneStepTests(design, variances, residual).p_values(drawn)) < 0.05
     fits = [success_model(trials.assign(success=study)) for study in drawn.T]

@@ -54,7 +54,7 @@ def as_study(trials, rules=None, frozen_rules=None):
         language="en",
         corpus="coloured discs",
         synthetic_references=True,
-        systems=systems,
+        factors=[{"name": "system", "levels": systems}],
         counts=Counts(
             lists=len(systems),
             trials=trials["item"].nunique(),

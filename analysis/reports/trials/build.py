@@ -13,17 +13,20 @@ from ....progress import Progress
 from ...dataset import Dataset, StudyRecord, is_marked
 from ...exclusions import Screened, screen
 from ...render.numbers import count, listing, percent, whole
-from ...render.page import Block, Finding, Page, Section, write_page
+from ...render.page import Block, Finding, Note, Page, Section, write_page
 from ...rules import QUICKEST_MS, ExclusionRules
 from ...source import Source
 from ...tidy import tidy_trials
+from .cells import Cells
 from .classic import by_unit_section, classic_section
 from .descriptives import descriptives_section
 from .failures import failures_section
+from .findings import findings
 from .first_sight import at_first_sight, first_sight_section, mark_first_sight
 from .fitting import finished, fitter
+from .interactions import factorial_section
 from .items import items_section
-from .measures import ACCURACY, READING, SUCCESS, TIME
+from .measures import ACCURACY, READING, SUCCESS, TIME, ratings
 from .method import method_section
 from .models import verdict_section
 from .people import changed_rules, flow_blocks
@@ -32,7 +35,7 @@ from .practice import practice_section
 from .scores import correlations_section
 from .screening import screening
 from .sensitivity import DEFAULTS, REPORTED, Selection, as_in_2007, other_selections, sensitivity
-from .verdicts import findings
+from .verdicts import NoVerdict, Verdict
 
 PEOPLE = "Participants and exclusions"
 STEPS = 4
@@ -40,7 +43,7 @@ MARKS = {  # column: (the mark on every table and figure, the warning on the pag
     "simulated": (
         "Simulated participants",
         "No person took part. These trials were simulated, to rehearse the design and the "
-        "analysis, so the results say nothing about the systems.",
+        "analysis, so the results say nothing about people.",
     ),
     "synthetic_references": (
         "Synthetic references",
@@ -71,19 +74,20 @@ def write_report(
 
 def _compose(dataset: Dataset, rules: ExclusionRules, step: Callable[[int], None]) -> Page:
     study = dataset.study
-    tidy = mark_first_sight(tidy_trials(dataset.trials, Source(is_study=study is not None)))
+    tidy = tidy_trials(dataset.trials, Source(is_study=study is not None), dataset.crossed)
+    cells, tidy = Cells.name(mark_first_sight(tidy), dataset.crossed, bool(dataset.by))
     screened = screen(tidy, rules)
     if "status" in tidy and not (tidy["status"] == "counted").any():
         raise InputError("No run counts yet, so there is nothing to analyse.", *_losses(screened))
     trials = screened.trials
-    cautions, screening_tables = screening(screened.given)
+    cautions, screening_tables = screening(screened.given, cells.noun)
     people = flow_blocks(dataset, tidy, screened, rules) + screening_tables
     step(1)
     if trials.empty:
         found = [Finding("No trial is left to analyse.", " ".join(_losses(screened)))]
         results = _Results(found, [Section(PEOPLE, people)], [])
     else:
-        results = _analyse(dataset, tidy, trials, rules, people, step)
+        results = _analyse(dataset, cells, tidy, trials, rules, people, step)
     marked = {name: is_marked(tidy, name) for name in MARKS}
     marked["synthetic_references"] |= bool(study and study.design.synthetic_references)
     marks = [MARKS[name] for name in MARKS if marked[name]]
@@ -95,8 +99,11 @@ def _compose(dataset: Dataset, rules: ExclusionRules, step: Callable[[int], None
         title=study.design.name if study else "Identification experiment",
         subtitle="How often and how quickly were the described things identified?",
         findings=results.findings,
-        sections=results.sections,
-        facts=_facts(trials),
+        sections=[
+            Section(section.title, [cells.spelt_out(block) for block in section.blocks])
+            for section in results.sections
+        ],
+        facts=_facts(trials, cells.noun),
         signature={**design, "data": _fingerprint(trials)},
         mark=", ".join(mark for mark, _ in marks).capitalize(),
         warnings=warnings + results.warnings,
@@ -111,15 +118,16 @@ class _Results(NamedTuple):
 
 def _analyse(
     dataset: Dataset,
+    cells: Cells,
     tidy: pd.DataFrame,
     trials: pd.DataFrame,
     rules: ExclusionRules,
     people: list[Block],
     step: Callable[[int], None],
 ) -> _Results:
-    study = dataset.study
-    measures = [SUCCESS, TIME, READING] if READING.column in trials else [SUCCESS, TIME]
-    with fitter(trials) as fits:
+    study, noun = dataset.study, cells.noun
+    measures = [SUCCESS, TIME, *[READING] * (READING.column in trials), *ratings(trials)]
+    with fitter(trials, cells) as fits:
         pending, logistic = {REPORTED: fits.start(trials, measures)}, fits.start(trials, [ACCURACY])
         others = other_selections(tidy, trials, rules, study)
         pending |= {name: fits.start(one.trials, measures) for name, one in others.items()}
@@ -128,13 +136,16 @@ def _analyse(
 
         answers = as_in_2007(tidy, rules)
         right_only = rules.drop_wrong_times and ACCURACY.column in trials
-        descriptives = descriptives_section(trials, right_only)
-        correlations, dice_findings = correlations_section(answers)
-        later = [classic_section(answers), by_unit_section(trials), correlations]
+        descriptives = descriptives_section(trials, right_only, noun)
+        correlations, dice_findings = correlations_section(answers, noun)
+        later = [classic_section(answers, noun), by_unit_section(trials, noun), correlations]
         later += [practice_section(trials), items_section(trials, dataset)]
         step(2)
         reported = finished(pending[REPORTED])
-        phrases, phrase_findings = phrases_section(trials, reported)
+        phrases, phrase_findings = [], []
+        if noun == "system":
+            section, phrase_findings = phrases_section(trials, reported)
+            phrases = [section]
         verdicts = {name: finished(each) for name, each in pending.items()}
         sight, sight_findings = first_sight_section(
             trials, None if first_pending is None else finished(first_pending)
@@ -145,19 +156,27 @@ def _analyse(
     return _Results(
         [*findings(reported), robustness, *sight_findings, *phrase_findings, *dice_findings],
         [
-            *(verdict_section(verdict, right_only) for verdict in reported.values()),
+            *(_model_section(verdict, right_only) for verdict in reported.values()),
             failures_section(
-                trials, accuracy, bool(study and study.design.procedure.other_answers)
+                trials, accuracy, bool(study and study.design.procedure.other_answers), noun
             ),
             descriptives,
-            phrases,
+            *phrases,
             *sight,
             *later,
             Section(PEOPLE, people + checks),
-            method_section(study, tidy, trials, rules, [*reported.values(), accuracy]),
+            method_section(study, cells, tidy, trials, rules, [*reported.values(), accuracy]),
         ],
         [_laxer_than_defaults(rules)] if DEFAULTS in others else [],
     )
+
+
+def _model_section(verdict: Verdict | NoVerdict, right_only: bool) -> Section:
+    if isinstance(verdict, NoVerdict):
+        return Section(verdict.measure.title, [Note(verdict.reason)])
+    if effects := verdict.model.effects:
+        return factorial_section(verdict, effects, right_only)
+    return verdict_section(verdict, right_only)
 
 
 def _losses(screened: Screened) -> list[str]:
@@ -190,11 +209,9 @@ def _gaps(study: StudyRecord | None, tidy: pd.DataFrame, trials: pd.DataFrame) -
     return gaps
 
 
-def _facts(trials: pd.DataFrame) -> dict[str, str]:
-    facts = {
-        f"{name.capitalize()}s": whole(trials[name].nunique())
-        for name in ("participant", "system", "item")
-    }
+def _facts(trials: pd.DataFrame, noun: str) -> dict[str, str]:
+    counted = {"participant": "participant", noun: "system", "item": "item"}
+    facts = {f"{word.title()}s": whole(trials[name].nunique()) for word, name in counted.items()}
     facts["Trials analysed"] = whole(len(trials))
     if SUCCESS.column in trials:
         facts["Observed success"] = percent(trials[SUCCESS.column].mean())

@@ -23,46 +23,47 @@ from ...stats.ranks import dunn, kruskal
 from ...stats.repeated import anova_over
 from ...stats.summaries import describe
 from ...stats.tukey import subset_letters, tukey
-from .measures import ACCURACY, MEASURES, READING, SHARE_NO_LETTER, TIME, Measure, recorded
+from .measures import ACCURACY, READING, SHARE_NO_LETTER, TIME, Measure, all_measures, recorded
 from .models import PAIR
 from .plots import means_plot
 
 UNITS = ("participant", "item")
 
 
-def classic_section(trials: pd.DataFrame) -> Section:
+def classic_section(trials: pd.DataFrame, noun: str) -> Section:
     blocks: list[Block] = [
         "These are the tests of Belz and Gatt (2007), for comparison with earlier work. As in "
         "that paper, time-outs count as missing, and every answer keeps its time, however quick or "
-        "wrong. A system that draws guesses or time-outs can therefore look good here. The tests "
+        f"wrong. A {noun} that draws guesses or time-outs can therefore look good here. The tests "
         "take every trial as independent, although trials share participants and items, so their "
         "p-values can be too small or too large. Where they disagree with the mixed models, trust "
         "the models."
     ]
-    blocks += _or_reason("Kruskal-Wallis test of accuracy", _accuracy_ranks, trials)
+    blocks += _or_reason("Kruskal-Wallis test of accuracy", _accuracy_ranks, trials, noun)
     for measure in recorded(trials, TIME, READING):
-        blocks += _or_reason(f"ANOVA of {measure.noun}", _time_anova, trials, measure)
+        blocks += _or_reason(f"ANOVA of {measure.noun}", _time_anova, trials, measure, noun)
         blocks += _or_reason(f"rank test of {measure.noun}", _rank_table, trials, measure)
-    blocks += _or_reason("system × domain ANOVA", _by_domain, trials)
+    if noun == "system":
+        blocks += _or_reason("system × domain ANOVA", _by_domain, trials)
     return Section("The 2007 analysis", blocks)
 
 
-def by_unit_section(trials: pd.DataFrame) -> Section:
+def by_unit_section(trials: pd.DataFrame, noun: str) -> Section:
     tests, notes = [], []
-    for measure in recorded(trials, *MEASURES):
+    for measure in recorded(trials, *all_measures(trials)):
         for unit in UNITS:
             try:
                 tests.append(anova_over(trials, measure.column, unit))
             except NotEstimable as reason:
                 notes.append(Note(f"No by-{unit} ANOVA of {measure.noun}: {reason}"))
     blocks: list[Block] = [
-        "Averaging each system's trials per participant (F₁) asks whether its effect would hold "
+        f"Averaging each {noun}'s trials per participant (F₁) asks whether its effect would hold "
         "for other people, and averaging per item (F₂) whether it would hold for other items. In "
-        "a within design every participant or item met every system; in an incomplete one some "
+        f"a within design every participant or item met every {noun}; in an incomplete one some "
         "did not, and all are kept as blocks; in a between design each met only one."
     ]
     if tests:
-        nouns = {measure.column: measure.noun.capitalize() for measure in MEASURES}
+        nouns = {measure.column: measure.title for measure in all_measures(trials)}
         shown = {
             "measure": ("Measure", Words(nouns)),
             "term": ("Means per", Words({f"system (by {unit})": unit for unit in UNITS})),
@@ -71,7 +72,7 @@ def by_unit_section(trials: pd.DataFrame) -> Section:
             "epsilon": ("ε", bounded),
             "p_corrected": ("Corrected p", p_value),
         }
-        caption = "The effect of system on means, with Greenhouse and Geisser's correction."
+        caption = f"The effect of {noun} on means, with Greenhouse and Geisser's correction."
         blocks.append(Table("anova", caption, pd.concat(tests, ignore_index=True), shown))
     return Section("By participants and by items", [*blocks, *notes])
 
@@ -93,12 +94,12 @@ def _pairs_found(test: str, pairs: pd.DataFrame) -> str:
     return f" {test} separated {found} of {len(pairs):,} pairs." if len(pairs) > 1 else ""
 
 
-def _accuracy_ranks(trials: pd.DataFrame) -> Iterator[Block]:
+def _accuracy_ranks(trials: pd.DataFrame, noun: str) -> Iterator[Block]:
     if "correct" not in trials:
         raise NotEstimable("the data do not say which answers were right.")
     test, pairs = kruskal(trials, "correct").iloc[0], dunn(trials, "correct")
     yield (
-        f"By the Kruskal-Wallis test, accuracy {_verb(test['p'])} between systems, "
+        f"By the Kruskal-Wallis test, accuracy {_verb(test['p'])} between {noun}s, "
         f"H({test['df']}) = {test['h']:.2f}, {p_clause(test['p'])}."
     ) + _pairs_found("Dunn's test, with Holm's adjustment,", pairs)
     yield from _rank_table(trials, ACCURACY)
@@ -112,13 +113,13 @@ def _rank_table(trials: pd.DataFrame, measure: Measure) -> Iterator[Block]:
     yield Table("kruskal", caption, kruskal(trials, measure.column), shown, folded=True)
 
 
-def _time_anova(trials: pd.DataFrame, measure: Measure) -> Iterator[Block]:
+def _time_anova(trials: pd.DataFrame, measure: Measure, noun: str) -> Iterator[Block]:
     table, pairs = anova(trials, measure.column), tukey(trials, measure.column)
     means = describe(trials, measure.column).sort_values("mean", kind="stable")
     means["letters"] = subset_letters(means["system"].to_list(), pairs)
     test = table.iloc[0]
     yield (
-        f"In a one-way ANOVA, {measure.noun} {_verb(test['p'])} between systems, "
+        f"In a one-way ANOVA, {measure.noun} {_verb(test['p'])} between {noun}s, "
         f"{f_clause(test)}, η² = {bounded(test['partial_eta2'])}."
     ) + _pairs_found("Tukey's test, with Kramer's allowance for unequal groups,", pairs)
     caption = f"Observed mean {measure.noun}, with 95% intervals and Tukey's homogeneous subsets."

@@ -2,12 +2,12 @@
 
 import pandas as pd
 
-from ...columns import UNANSWERED
+from ...columns import UNANSWERED, rating_columns
 from ...render.numbers import decimals, percent, text, whole
 from ...render.page import Block, Section
 from ...render.tables import Table, partial_counts
 from ...stats.summaries import describe, proportions
-from .measures import READING, SUCCESS, TIME, recorded
+from .measures import READING, SUCCESS, TIME, ratings, recorded
 from .plots import against_time_plot, distribution_plot
 
 SCORES = ("dice", "masi", "minimal", "length")
@@ -26,7 +26,9 @@ def system_summary(trials: pd.DataFrame) -> pd.DataFrame:
     if "correct" in trials:
         right = proportions(trials, "correct").set_index("system")
         table[["error", "error_low", "error_high"]] = 1 - right[["mean", "high", "low"]]
-    for name in (name for name in (READING.column, *SCORES) if name in trials):
+    for name in (
+        name for name in (READING.column, *SCORES, *rating_columns(trials)) if name in trials
+    ):
         table[name] = trials.groupby("system", observed=True)[name].mean()
     if SUCCESS.column in trials:
         success = proportions(trials, SUCCESS.column).set_index("system")
@@ -38,7 +40,7 @@ def system_summary(trials: pd.DataFrame) -> pd.DataFrame:
     return table.sort_values("rt_ms", kind="stable").reset_index().astype({"system": object})
 
 
-def descriptives_section(trials: pd.DataFrame, right_only: bool) -> Section:
+def descriptives_section(trials: pd.DataFrame, right_only: bool, noun: str) -> Section:
     systems = system_summary(trials)
     shown = {
         "system": ("System", text),
@@ -53,7 +55,7 @@ def descriptives_section(trials: pd.DataFrame, right_only: bool) -> Section:
         "dice": ("Dice", decimals(3)),
         "minimal": ("Minimal", percent),
         "length": ("Words", decimals(1)),
-    }
+    } | {measure.column: (measure.title, measure.format) for measure in ratings(trials)}
     times, which = trials["rt_ms"], "right answers" if right_only else "all answers"
     blocks: list[Block] = []
     if times.count():
@@ -63,14 +65,16 @@ def descriptives_section(trials: pd.DataFrame, right_only: bool) -> Section:
             f"({spread}median {whole(times.median())})."
         )
     caption = (
-        f"Each system as observed, not as modelled. Times are of {which}; errors are a share of "
+        f"Each {noun} as observed, not as modelled. Times are of {which}; errors are a share of "
         "the answers, and success of all trials."
     )
     shown = partial_counts({name: shown[name] for name in shown if name in systems}, systems)
     blocks.append(Table("descriptives", caption, systems, shown))
-    blocks += [distribution_plot(trials, measure) for measure in recorded(trials, TIME, READING)]
+    blocks += [
+        distribution_plot(trials, measure, noun) for measure in recorded(trials, TIME, READING)
+    ]
     if SUCCESS.column in systems and times.count():
-        caption = "Observed speed against success. The best systems lie towards the bottom right."
+        caption = f"Observed speed against success. The best {noun}s lie towards the bottom right."
         blocks.append(
             against_time_plot("speed_accuracy", caption, systems, "success", "Success (%)")
         )

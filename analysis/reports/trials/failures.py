@@ -29,7 +29,7 @@ FAILURES = {  # by their columns in outcomes.csv
 
 
 def failures_section(
-    trials: pd.DataFrame, accuracy: Verdict | NoVerdict, other_answers: bool
+    trials: pd.DataFrame, accuracy: Verdict | NoVerdict, other_answers: bool, noun: str
 ) -> Section:
     """`other_answers` says that they were on offer, so that a count of 0 is worth showing."""
     known = ["timeouts", *["wrong"] * ("success" in trials), *UNABLE * other_answers]
@@ -51,11 +51,11 @@ def failures_section(
     clauses = [f"{total[name]:,} {kind.clause}" for name, kind in failures.items()]
     blocks: list[Block] = [
         f"Of {count(total['trials'], 'trial')}, {listing(clauses)}.",
-        Table("outcomes", "How each system's trials ended, as observed.", table, shown),
+        Table("outcomes", f"How each {noun}'s trials ended, as observed.", table, shown),
     ]
     if total[list(failures)].any():
         parts = {kind.heading: table[f"{name}_share"] for name, kind in failures.items()}
-        blocks.append(failures_plot(table["system"], parts))
+        blocks.append(failures_plot(table["system"], parts, noun))
     return Section("Errors and time-outs", [*blocks, *_logistic(accuracy)])
 
 

@@ -2,11 +2,12 @@
 
 import pandas as pd
 
-from ...render.numbers import count, percent
+from ...render.numbers import count, percent, text
 from ...render.page import Block, Finding, Note, Section
-from .measures import MEASURES
+from .findings import findings
+from .measures import all_measures
 from .models import contrast_columns, mean_columns, measure_table
-from .verdicts import Verdict, Verdicts, findings
+from .verdicts import Verdict, Verdicts
 
 TITLE = "First sight of a scene"
 FEWEST_REPEATS = 0.1  # as a share of trials; the items that pad a Latin square are fewer
@@ -24,7 +25,7 @@ def at_first_sight(trials: pd.DataFrame) -> pd.DataFrame | None:
         return None
     if trials["position"][trials["outcome"] != "empty"].isna().any():  # those were not shown
         return None
-    columns = [measure.column for measure in MEASURES if measure.column in trials]
+    columns = [measure.column for measure in all_measures(trials)]
     return trials.assign(**{name: trials[name].where(trials["first_sight"]) for name in columns})
 
 
@@ -45,7 +46,7 @@ def first_sight_section(
         return [Section(TITLE, [note])], []
     found = findings(verdicts)
     blocks: list[Block] = [
-        f"{repeats} Remembering its target can shrink a difference between systems. Here the same "
+        f"{repeats} Remembering its target can shrink a difference. Here the same "
         f"models use only the {count(int(first.sum()), 'trial')} on which a person met a scene for "
         "the first time in the main trials. With fewer trials, a difference is harder to find.",
         *(f"At first sight: {one.claim} {one.evidence}" for one in found),
@@ -53,14 +54,15 @@ def first_sight_section(
     for verdict in (one for one in verdicts.values() if isinstance(one, Verdict)):
         measure, of = verdict.measure, f"{verdict.measure.noun} at first sight of a scene"
         means, pairs = f"Model estimates of {of}.", f"All pairs' {of}, with Tukey's adjustment."
+        contrasts = (verdict.model.effects or verdict.model).contrasts
         blocks += [
             measure_table("first_sight", means, verdict, verdict.means, mean_columns(measure)),
             measure_table(
                 "first_sight_contrasts",
                 pairs,
                 verdict,
-                verdict.model.contrasts,
-                contrast_columns(measure),
+                contrasts,
+                {"term": ("Term", text)} | contrast_columns(measure),
             ),
         ]
     evidence = f"At first sight, on {count(int(first.sum()), 'trial')}: "

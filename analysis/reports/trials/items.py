@@ -5,7 +5,7 @@ from typing import Any
 
 import pandas as pd
 
-from ....frozen.design import Outline
+from ....frozen.design import Outline, Trial
 from ...columns import UNANSWERED
 from ...dataset import Dataset
 from ...render.numbers import count, percent, text, whole
@@ -79,18 +79,21 @@ def _card(
     row: dict, design: Outline, trials: pd.DataFrame, pictures: Mapping[str, bytes]
 ) -> dict[str, Any]:
     planned = [design.trials[at] for at in design.trials_by_item[row["item"]]]
+    if len({one.display for one in planned}) > 1 and {"scene", "target"} <= set(trials):
+        # Where cells have scenes of their own, the card is of the one with most failures.
+        worst: Any = trials.groupby(["scene", "target"], observed=True)["success"].mean().idxmin()
+        trials = trials[(trials[["scene", "target"]] == list(worst)).all(axis=1)]
+        planned = [one for one in planned if _place(design, one) == worst] or planned
     display = design.display_of(planned[0])
     clicks = trials["chosen"].value_counts().to_dict() if "chosen" in trials else {}
+    said = trials.reindex(columns=["phrase"])["phrase"].astype(object).fillna("")
     phrases = (
-        trials.assign(
-            phrase=trials["system"].astype(object).map({one.system: one.phrase for one in planned}),
-            wrong=trials["success"] == 0,
-        )
+        trials.assign(phrase=said, wrong=trials["success"] == 0)
         .groupby("phrase")
         .agg(wrong=("wrong", "sum"), answers=("wrong", "size"), systems=("system", _names))
         .sort_values(["wrong", "answers"], ascending=False, kind="stable")
     )
-    summary = [f"{percent(row['failure'])} failed"]
+    summary = [f"{percent(1 - trials['success'].mean())} failed"]
     ended = trials["outcome"].value_counts()
     summary += [
         f"{ended[kind.outcome]:,} {kind.clause}"
@@ -98,12 +101,13 @@ def _card(
         if name != "wrong" and ended.get(kind.outcome)
     ]
     presses = trials.reindex(columns=["point_x", "point_y", "success"]).dropna()
-    summary += [TIME.amount(row["rt_ms"])] * bool(pd.notna(row["rt_ms"]))
+    summary += [TIME.amount(trials["rt_ms"].mean())] * bool(trials["rt_ms"].count())
     return {
         "name": row["item"],
         "summary": " · ".join(summary),
         "display": display,
         "target": planned[0].target,
+        "is_spoken": design.is_spoken,
         "presses": presses.head(MOST_PRESSES).to_numpy().tolist(),
         "clicks": clicks,
         "pictures": {
@@ -112,6 +116,11 @@ def _card(
         "phrases": phrases.head(MOST_PHRASES).reset_index().to_dict("records"),
         "more": max(len(phrases) - MOST_PHRASES, 0),
     }
+
+
+def _place(design: Outline, trial: Trial) -> tuple[str, str]:
+    display = design.display_of(trial)
+    return display.scene, display.things[trial.target].id
 
 
 def _names(systems: pd.Series) -> str:

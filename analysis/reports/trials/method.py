@@ -1,17 +1,19 @@
 """A methods section, filled in from the frozen design and from what was really fitted."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 import pandas as pd
 
 from .... import __version__
 from ....frozen.design import Outline
+from ....frozen.factors import Factor, Kind, noun_for
 from ...dataset import StudyRecord, is_marked
 from ...exclusions import NEEDS
 from ...render.languages import language_name
 from ...render.numbers import count, listing, percent
 from ...render.page import Note, Section
 from ...rules import ExclusionRules
+from .cells import Cells
 from .measures import ACCURACY
 from .verdicts import NoVerdict, Verdict
 
@@ -22,11 +24,16 @@ FATES = {
     "usable trials)",
     "returned": "returned their submission",
 }
-CLOCKS = {"paint": "the browser's record of the paint", "frame": "the frame that drew them"}
+CLOCKS = {
+    "paint": "the browser's record of the paint",
+    "frame": "the frame that drew them",
+    "sound": "the clock of the sound output",
+}
 
 
 def method_section(
     study: StudyRecord | None,
+    cells: Cells,
     tidy: pd.DataFrame,
     trials: pd.DataFrame,
     rules: ExclusionRules,
@@ -35,10 +42,12 @@ def method_section(
     sentences = [*_uncounted(tidy), *_exclusions(rules, study, tidy), *_analysis(verdicts)]
     analysis = " ".join(sentences)
     if study is None:
+        compared = f"described by {count(trials['system'].nunique(), 'system')}"
+        if cells.noun != "system":
+            compared = f"in a design of {_crossing(_factors_in(trials, cells))}"
         design = (
             f"The analysed data hold {count(len(trials), 'trial')} by {_people(trials)}, on "
-            f"{count(trials['item'].nunique(), 'item')} described by "
-            f"{count(trials['system'].nunique(), 'system')}."
+            f"{count(trials['item'].nunique(), 'item')} {compared}."
         )
         note = Note("A table holds no design. A report on a study or archive gives the procedure.")
         return Section("Method", [design, analysis, note])
@@ -51,20 +60,43 @@ def _people(trials: pd.DataFrame) -> str:
     return count(trials["participant"].nunique(), noun)
 
 
+def _factors_in(trials: pd.DataFrame, cells: Cells) -> Iterator[Factor]:
+    """A table's factors, each of the kind that its trials show."""
+    rows = cells.for_model(trials, "rt_ms")
+    kinds: dict[str, Kind] = {"participant": "people", "item": "items"}
+    for name in cells.factors:
+        fixed = (u for u in kinds if rows.groupby(u, observed=True)[name].nunique().max() == 1)
+        kind = kinds.get(next(fixed, ""), "within")
+        yield Factor(name=name, levels=rows[name].cat.categories.to_list(), kind=kind)
+
+
+def _crossing(factors: Iterable[Factor]) -> str:
+    return " by ".join(one.summary for one in factors)
+
+
 def _design(design: Outline, repeats: int, trials: pd.DataFrame) -> str:
     counts, items = design.counts, design.main_items
     padding = ""
     if counts.duplicated_items:
         padding = f", of which {counts.duplicated_items} appeared twice to fill the last square"
-    language = language_name(design.language) or f"the language with the code “{design.language}”"
+    spoken = (one.levels for one in design.factors if one.name == "language")
+    languages = [
+        language_name(code) or f"the language with the code “{code}”"
+        for code in next(spoken, [design.language])
+    ]
+    noun = noun_for(design.compared)
+    compared = (
+        f"compared {count(len(design.systems), 'system')} ({listing(design.systems or ['none'])})"
+    )
+    if noun != "system":
+        compared = f"ran a design of {_crossing(design.factors)}"
     method = (
         "Repeated Latin squares" if counts.is_latin else "A design as even as the numbers allow"
     )
     words = (
-        f"We compared {count(len(design.systems), 'system')} "
-        f"({listing(design.systems or ['none'])}) on {count(len(items), 'item')} from "
-        f"{design.corpus}{padding}. Descriptions were in {language}. {method} "
-        f"assigned systems to items in {count(counts.lists, 'list')} of "
+        f"We {compared} on {count(len(items), 'item')} from "
+        f"{design.corpus}{padding}. Descriptions were in {listing(languages)}. {method} "
+        f"assigned {noun}s to items in {count(counts.lists, 'list')} of "
         f"{count(counts.trials, 'trial')}, with {count(repeats, 'participant')} planned for each "
         "list; the order of trials was shuffled for each person. "
         f"We analysed the data of {_people(trials)}."
@@ -88,15 +120,28 @@ def _procedure(design: Outline, trials: pd.DataFrame) -> str:
     display = f"the description and the {pictures} appeared together"
     if procedure.kind == "two-phase":
         display = f"the description appeared alone, until a click brought up the {pictures}"
+    elif lead := procedure.scene_lead_ms:
+        first, second = (pictures, "description")[:: 1 if lead > 0 else -1]
+        display = f"the {first} came first, and the {second} {abs(lead):,} ms later"
+    onset = "description" if design.is_spoken or procedure.scene_lead_ms else pictures
+    onset = pictures if procedure.kind == "two-phase" else onset
     kinds = {"practice trial": counts.practice, "catch trial": counts.catch}
+    kinds["filler"] = counts.fillers
     others = [count(number, kind) for kind, number in kinds.items() if number]
     also = f"Each person also had {listing(others)}, not analysed here. " if others else ""
     words = (
         "Participants started each trial themselves. "
         f"{f'After {listing(cues)},' if cues else 'Then'} {display}. {_answering(design)} "
         f"A trial timed out after {procedure.timeout_ms / 1000:g} s. {also}Identification time was "
-        f"measured in the browser, from the onset of the {pictures} to the press."
+        f"measured in the browser, from the onset of the {onset} to the press."
     )
+    if design.is_spoken:
+        words += (
+            " Spoken descriptions were recordings, played after a sound check. Their onset was "
+            "when the browser reckoned the sound to leave the device."
+        )
+    if scales := [f"“{r.text}” (1 = {r.low}, {r.points} = {r.high})" for r in design.ratings]:
+        words += f" After each trial participants answered, untimed: {listing(scales)}."
     if "clock" in trials and not is_marked(trials, "simulated"):
         shares = trials["clock"].value_counts(normalize=True)
         if sources := [
@@ -171,19 +216,27 @@ def _analysis(verdicts: Sequence[Verdict | NoVerdict]) -> Iterator[str]:
     fitted = [verdict for verdict in verdicts if isinstance(verdict, Verdict)]
     linear = [verdict for verdict in fitted if verdict.measure != ACCURACY]
     for verdict in linear:
-        noun, formula = verdict.measure.noun.capitalize(), verdict.model.formula
+        noun, formula = verdict.measure.title, verdict.model.formula
         yield f"{noun} was analysed with the linear mixed model `{formula}`."
     if linear:
         yield "We fitted by REML, and tested on Satterthwaite's degrees of freedom."
+    if any(verdict.model.effects for verdict in linear):
+        yield (
+            "Factors were sum-coded, and tests were of Type III. Participants, items and scenes "
+            "each had an intercept, and one for every term that varied and was replicated within "
+            "them. A main effect's pairs of levels had Tukey's adjustment, and an interaction's "
+            "simple effects Holm's."
+        )
     if corrected := [verdict.measure.noun for verdict in linear if verdict.model.epsilon < 1]:
         yield (
-            f"John's test found that the systems varied unequally in {listing(corrected)}, so we "
-            "multiplied the degrees of freedom by Greenhouse and Geisser's ε to obtain p."
+            f"John's test found that the {linear[0].cells.noun}s varied unequally in "
+            f"{listing(corrected)}, so we multiplied the degrees of freedom by Greenhouse and "
+            "Geisser's ε to obtain p."
         )
-    if any(len(verdict.means) > 2 for verdict in linear):
+    if any(len(verdict.model.contrasts) > 1 for verdict in linear):
         yield (
-            "Each pair of systems was compared on its own standard error, robust to clustering by "
-            "participant and by scene, with Tukey's adjustment."
+            f"Each pair of {linear[0].cells.noun}s was compared on its own standard error, "
+            "robust to clustering by participant and by scene, with Tukey's adjustment."
         )
     for verdict in (verdict for verdict in fitted if verdict.measure == ACCURACY):
         yield f"For comparison, we also fitted the logistic mixed model `{verdict.model.formula}`."

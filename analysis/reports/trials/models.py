@@ -10,64 +10,69 @@ from ...render.tables import Columns, Table
 from ...stats.groups import ALPHA
 from .measures import ACCURACY, SHARE_NO_LETTER, SUCCESS, Measure
 from .plots import means_plot
-from .verdicts import NoVerdict, Verdict
+from .verdicts import Verdict
 
 PAIR: Columns = {"a": ("A", text), "b": ("B", text)}
 
 
-def verdict_section(verdict: Verdict | NoVerdict, right_only: bool) -> Section:
-    """With `right_only`, the times of wrong answers were left out."""
-    measure = verdict.measure
-    if isinstance(verdict, NoVerdict):
-        return Section(measure.noun.capitalize(), [Note(verdict.reason)])
-    model, significant = verdict.model, verdict.test.p < ALPHA
-    opening = "Success is a right answer in time, so a time-out is a failure. A linear mixed model"
-    basis = count(model.trials, "trial")
-    if measure.is_time:
-        opening = f"A linear mixed model of log {measure.noun}"
-        basis = count(model.trials, "right answer" if right_only else "answer")
+def verdict_section(verdict: Verdict, right_only: bool) -> Section:
+    """Of a model of one factor. With `right_only`, the times of wrong answers were left out."""
+    measure, model, significant = verdict.measure, verdict.model, verdict.test.p < ALPHA
     blocks: list[Block] = [
-        f"{opening}, on {basis}, showed {'an' if significant else 'no significant'} effect of "
-        f"system, {verdict.test_clause}. {verdict.range}{_pairs_sentence(verdict)}"
-        + ("" if significant else " This does not show that the systems are equally good.")
+        f"{basis(verdict, right_only)}, showed {'an' if significant else 'no significant'} effect "
+        f"of {verdict.cells.factors[0]}, {verdict.test_clause}. {verdict.range}"
+        + _pairs_sentence(verdict)
+        + f" This does not show that the {verdict.cells.noun}s are equally good."
+        * (not significant)
     ]
     if model.status != "sound" or model.epsilon < 1:
         blocks.append(Note(model.note))
-    overlap = " Their intervals can still overlap, as these include variation common to all."
-    caption = _means_caption(measure) + overlap + verdict.caveat
+    overlap = "Their intervals can still overlap, as these include variation common to all."
+    caption = f"{means_caption(measure)} {SHARE_NO_LETTER} {overlap}{verdict.caveat}"
     blocks.append(
         means_plot(f"{measure.column}_model", caption, verdict.means, measure, "model estimate")
     )
-    return Section(measure.noun.capitalize(), [*blocks, *model_tables(verdict)])
+    return Section(measure.title, [*blocks, *model_tables(verdict)])
 
 
-def _means_caption(measure: Measure) -> str:
+def basis(verdict: Verdict, right_only: bool) -> str:
+    """What was modelled, as the start of a sentence."""
+    measure, values = verdict.measure, verdict.model.trials
+    if measure == SUCCESS:
+        opening = "Success is a right answer in time, so a time-out is a failure."
+        return f"{opening} A linear mixed model, on {count(values, 'trial')}"
+    if measure.is_time:
+        answers = count(values, "right answer" if right_only else "answer")
+        return f"A linear mixed model of log {measure.noun}, on {answers}"
+    return f"A linear mixed model of {measure.noun}, on {count(values, 'rating')}"
+
+
+def means_caption(measure: Measure) -> str:
     estimate = {SUCCESS: "chance of a right answer in time", ACCURACY: "chance of a right answer"}
     return (
         f"Model estimates of {measure.noun}, not observed means: the "
-        f"{estimate.get(measure, 'geometric mean')} for a typical participant and item, with 95% "
-        f"intervals. {SHARE_NO_LETTER}"
+        f"{estimate.get(measure, 'geometric mean' if measure.is_time else 'mean')} for a typical "
+        "participant and item, with 95% intervals."
     )
 
 
 def _pairs_sentence(verdict: Verdict) -> str:
-    contrasts = verdict.model.contrasts
+    contrasts, measure = verdict.model.contrasts, verdict.measure
     if len(contrasts) > 1:
         found = f"{(contrasts['p'] < ALPHA).sum():,} of {len(contrasts):,} pairs"
         return f" Each pair was judged by its own variation. After adjustment, {found} differed."
     pair = contrasts.iloc[0]
-    if verdict.measure.is_time:
-        ratio, low, high = (decimals(3)(pair[name]) for name in ("ratio", "low", "high"))
-        size = f"The ratio of times, {pair['a']} over {pair['b']}, was {ratio}"
-    else:
-        gap, low, high = (points(pair[name]) for name in ("estimate", "low", "high"))
-        size = f"The difference, {pair['a']} minus {pair['b']}, was {gap} percentage points"
+    value, low, high = (style(pair[name]) for name, (_, style) in size_columns(measure).items())
+    size = f"The ratio of times, {pair['a']} over {pair['b']}, was {value}"
+    if not measure.is_time:
+        unit = "percentage points" if measure == SUCCESS else "points"
+        size = f"The difference, {pair['a']} minus {pair['b']}, was {value} {unit}"
     return f" {size}, 95% CI [{low}, {high}]."
 
 
-def mean_columns(measure: Measure) -> Columns:
+def mean_columns(measure: Measure, of: str = "system") -> Columns:
     return {
-        "system": ("System", text),
+        of: (of.capitalize(), text),
         "mean": (f"Model estimate, {measure.unit}", measure.format),
         "low": ("95% from", measure.format),
         "high": ("to", measure.format),
@@ -76,12 +81,14 @@ def mean_columns(measure: Measure) -> Columns:
 
 
 def size_columns(measure: Measure) -> Columns:
-    """How large a contrast is: a difference in success, and otherwise a ratio."""
-    style = points if measure == SUCCESS else decimals(3)
-    size = {"estimate": ("A − B, points", style)}
-    if measure != SUCCESS:
-        size = {"ratio": ("A / B", style)}
-    return size | {"low": ("95% from", style), "high": ("to", style)}
+    """How large a contrast is: a ratio of times or of odds, and otherwise a difference."""
+    style, size = decimals(3), ("ratio", "A / B")
+    if not measure.is_time and measure != ACCURACY:
+        style, size = (
+            points if measure == SUCCESS else measure.format,
+            ("estimate", "A − B, points"),
+        )
+    return {size[0]: (size[1], style), "low": ("95% from", style), "high": ("to", style)}
 
 
 def contrast_columns(measure: Measure) -> Columns:
@@ -97,46 +104,60 @@ def measure_table(
     """A table that says in every row which measure it is of, and how sound the fit was."""
     frame = frame.assign(measure=verdict.measure.column, fit=verdict.model.status)
     columns = ["measure", *frame.columns.drop("measure")]
+    shown = {column: how for column, how in shown.items() if column in frame}
     return Table(name, caption + verdict.caveat, frame[columns], shown, folded=True)
 
 
 def model_tables(verdict: Verdict) -> list[Table]:
-    measure, model = verdict.measure, verdict.model
-    sizes, scale = {
+    """Of a model of one factor."""
+    measure = verdict.measure
+    means = f"{means_caption(measure)} {SHARE_NO_LETTER}"
+    pairs = (
+        f"All pairs of {verdict.cells.noun}s: the model's {_scale(measure)[0]}, with "
+        "Tukey-adjusted intervals and p-values."
+    )
+    return [
+        measure_table("model_means", means, verdict, verdict.means, mean_columns(measure)),
+        measure_table(
+            "model_contrasts", pairs, verdict, verdict.model.contrasts, contrast_columns(measure)
+        ),
+        *fit_tables(verdict),
+    ]
+
+
+def fit_tables(verdict: Verdict) -> list[Table]:
+    """The random effects, and the test of each term."""
+    model, term = verdict.model, {"term": ("Term", text)}
+    spreads = term | {"levels": ("Levels", whole), "sd": ("SD", decimals(3))}
+    random = f"Random effects, in {_scale(verdict.measure)[1]}."
+    corrected = " Its p is corrected for unequal variation." if model.epsilon < 1 else ""
+    shown = term | {
+        "test": ("Test", text),
+        "statistic": ("Value", decimals(2)),
+        "df1": ("df₁", degrees),
+        "df2": ("df₂", degrees),
+        "p": ("p", p_value),
+        "trials": ("Trials", whole),
+    }
+    tests = _term_tests(verdict).assign(trials=model.trials, formula=model.formula, note=model.note)
+    return [
+        measure_table("model_variances", random, verdict, model.variances, spreads),
+        measure_table("models", f"The model {model.formula}.{corrected}", verdict, tests, shown),
+    ]
+
+
+def _term_tests(verdict: Verdict) -> pd.DataFrame:
+    if verdict.model.effects:
+        return verdict.model.effects.tests
+    test = pd.DataFrame([{"term": verdict.cells.factors[0], **verdict.test._asdict()}])
+    return test.rename(columns={"name": "test"}).replace({"df2": {inf: nan}})
+
+
+def _scale(measure: Measure) -> tuple[str, str]:
+    """What a model's contrasts are, and what its variances are in."""
+    if measure.is_time:
+        return "ratios of times", "log time"
+    return {
         SUCCESS: ("differences in success", "shares of trials"),
         ACCURACY: ("ratios of odds", "log-odds"),
-    }.get(measure, ("ratios of times", "log time"))
-    overall = pd.DataFrame([verdict.test]).rename(columns={"name": "test"})
-    overall = overall.replace({"df2": {inf: nan}})
-    overall = overall.assign(trials=model.trials, formula=model.formula, note=model.note)
-    corrected = " Its p is corrected for unequal variation." if model.epsilon < 1 else ""
-    tables = {
-        "model_means": (_means_caption(measure), verdict.means, mean_columns(measure)),
-        "model_contrasts": (
-            f"All pairs of systems: the model's {sizes}, with Tukey-adjusted intervals and "
-            "p-values.",
-            model.contrasts,
-            contrast_columns(measure),
-        ),
-        "model_variances": (
-            f"Random effects, in {scale}.",
-            model.variances,
-            {"term": ("Term", text), "levels": ("Levels", whole), "sd": ("SD", decimals(3))},
-        ),
-        "models": (
-            f"The test of system in the model {model.formula}.{corrected}",
-            overall,
-            {
-                "test": ("Test", text),
-                "statistic": ("Value", decimals(2)),
-                "df1": ("df₁", degrees),
-                "df2": ("df₂", degrees),
-                "p": ("p", p_value),
-                "trials": ("Trials", whole),
-            },
-        ),
-    }
-    return [
-        measure_table(name, caption, verdict, frame, shown)
-        for name, (caption, frame, shown) in tables.items()
-    ]
+    }.get(measure, ("differences in points", "points of the scale"))

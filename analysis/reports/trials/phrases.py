@@ -92,7 +92,7 @@ def _where_they_differ(
     if len(pairs) > MOST_COMPARED:
         which = f"the {MOST_COMPARED} pairs that share most"
     caption = (
-        f"{measure.noun.capitalize()} on only the items where the two phrases differ, for "
+        f"{measure.title} on only the items where the two phrases differ, for "
         f"{which}. These are model estimates, and the intervals are not adjusted."
     )
     shown = PAIR | {"items": ("Items", whole)} | size_columns(measure)

@@ -5,12 +5,14 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
+from matplotlib.axis import Axis
 from matplotlib.collections import PolyCollection
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from ...render.charts import label_rows, labelled_scatter, means_with_letters, rows_height
 from ...render.figures import BLUE, COLOURS, INK, PALE_BLUE, VERMILION, Plot
+from ...render.numbers import percent
 from .measures import TIME, Measure
 
 THOUSANDS = "{x:,g}"
@@ -25,20 +27,23 @@ def _percentage(share: float, _position: float) -> str:
     return f"{100 * share:zg}"
 
 
+def measure_axis(axis: Axis, measure: Measure) -> None:
+    axis.set_major_locator(_round_ticks())
+    axis.set_major_formatter(_percentage if measure.format is percent else THOUSANDS)
+
+
 def means_plot(name: str, caption: str, means: pd.DataFrame, measure: Measure, kind: str) -> Plot:
     """`kind` says on the axis what the means are, as a figure can lose its caption."""
 
     def draw(figure: Figure) -> None:
-        axes = figure.add_subplot(xlabel=f"{measure.noun.capitalize()} ({measure.unit}): {kind}")
+        axes = figure.add_subplot(xlabel=f"{measure.title} ({measure.unit}): {kind}")
         means_with_letters(axes, means)
-        ticks = THOUSANDS if measure.is_time else _percentage
-        axes.xaxis.set_major_locator(_round_ticks())
-        axes.xaxis.set_major_formatter(ticks)
+        measure_axis(axes.xaxis, measure)
 
     return Plot(name, caption, draw, rows_height(len(means)))
 
 
-def distribution_plot(trials: pd.DataFrame, measure: Measure) -> Plot:
+def distribution_plot(trials: pd.DataFrame, measure: Measure, noun: str) -> Plot:
     logs = pd.Series(np.log(trials[measure.column])).dropna()
     groups = logs.groupby(trials["system"][logs.index], observed=True)
     systems = groups.median().sort_values(kind="stable").index
@@ -58,7 +63,7 @@ def distribution_plot(trials: pd.DataFrame, measure: Measure) -> Plot:
         return np.column_stack([[*centres, *centres[::-1]], [*(row + half), *(row - half)[::-1]]])
 
     def draw(figure: Figure) -> None:
-        axes = figure.add_subplot(xlabel=f"{measure.noun.capitalize()} (ms, logarithmic scale)")
+        axes = figure.add_subplot(xlabel=f"{measure.title} (ms, logarithmic scale)")
         axes.set(xscale="log", xlim=np.exp([low, high]))
         rows = label_rows(axes, systems)
         shapes = [outline(row, sample) for row, sample in enumerate(samples)]
@@ -73,7 +78,7 @@ def distribution_plot(trials: pd.DataFrame, measure: Measure) -> Plot:
         axes.xaxis.set_major_formatter(THOUSANDS)
 
     caption = (
-        f"The observed distribution of {measure.noun} for each system. Dots are medians; thick "
+        f"The observed distribution of {measure.noun} for each {noun}. Dots are medians; thick "
         "lines hold the middle 50% of the trials, and thin lines the middle 90%."
     )
     return Plot(f"{measure.column}_distribution", caption, draw, rows_height(len(systems)) * 1.15)
@@ -116,13 +121,13 @@ def practice_plot(blocks: pd.DataFrame) -> Plot:
     return Plot("practice", caption, draw, 2.6)
 
 
-def failures_plot(systems: pd.Series, shares: Mapping[str, pd.Series]) -> Plot:
+def failures_plot(systems: pd.Series, shares: Mapping[str, pd.Series], noun: str) -> Plot:
     def draw(figure: Figure) -> None:
         axes = figure.add_subplot(xlabel="Trials (%)")
         _stacked(axes, systems, shares, (VERMILION, BLUE, COLOURS[4], PALE_BLUE, "#555555"))
         axes.set_xlim(left=0)
 
-    caption = "Each system's failures by kind, as observed."
+    caption = f"Each {noun}'s failures by kind, as observed."
     return Plot("failures", caption, draw, rows_height(len(systems)) + 0.2)
 
 

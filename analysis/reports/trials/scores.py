@@ -8,6 +8,7 @@ from ...render.page import Block, Finding, Note, Section
 from ...render.tables import Table
 from ...stats.correlation import correlations
 from .descriptives import system_summary
+from .measures import ratings
 from .plots import against_time_plot
 
 NAMES = {
@@ -20,8 +21,6 @@ NAMES = {
     "error": "Errors",
 }
 SHOWN = {
-    "x": ("Measure", Words(NAMES)),
-    "y": ("With", Words(NAMES)),
     "n": ("n", whole),
     "r": ("r", bounded),
     "low": ("95% from", bounded),
@@ -34,10 +33,12 @@ SHOWN = {
 }
 
 
-def correlations_section(trials: pd.DataFrame) -> tuple[Section, list[Finding]]:
+def correlations_section(trials: pd.DataFrame, noun: str) -> tuple[Section, list[Finding]]:
     """The section, and a finding if enough systems describe how Dice goes with time."""
     systems = system_summary(trials)
-    columns = [name for name in NAMES if name in systems]
+    names = Words(NAMES | {measure.column: measure.title for measure in ratings(trials)})
+    columns = [name for name in names if name in systems]
+    shown = {"x": ("Measure", names), "y": ("With", names)} | SHOWN
     # Rounding lets systems with the same descriptions tie, in whatever order they were summed.
     by_system = correlations(systems.round(12), columns)
     by_trial = correlations(trials.assign(error=1 - trials.get("correct", 0)), columns)
@@ -51,23 +52,23 @@ def correlations_section(trials: pd.DataFrame) -> tuple[Section, list[Finding]]:
         dice = by_system.query("x == 'dice' and y == 'rt_ms'").iloc[0]
         if pd.isna(dice["r"]):
             blocks.append(
-                Note("To correlate Dice with time takes three systems that vary in both.")
+                Note(f"To correlate Dice with time takes three {noun}s that vary in both.")
             )
         else:
-            found = over_systems("mean Dice and mean identification time", dice)
+            found = over_systems("mean Dice and mean identification time", dice, noun)
             blocks.append(f"{found.claim} {found.evidence}")
             if dice["n"] >= FEWEST_TO_HEADLINE:
                 findings.append(found)
-        caption = "Each system's likeness to the references, against its observed mean time."
+        caption = f"Each {noun}'s likeness to the references, against its observed mean time."
         if systems[["dice", "rt_ms"]].notna().all(axis=1).any():
             blocks.append(against_time_plot("dice_time", caption, systems, "dice", "Mean Dice"))
     caption = "Pearson's r and Spearman's ρ between {}. No p-value is adjusted{}."
     by_trial_caption = caption.format("single trials", ", and trials are taken as independent")
     by_system_caption = caption.format(
-        "the systems' means", ", and systems are taken as independent, so p can be too small"
+        f"the {noun}s' means", f", and {noun}s are taken as independent, so p can be too small"
     )
     blocks += [
-        Table("correlations", by_system_caption, by_system, SHOWN),
-        Table("correlations_by_trial", by_trial_caption, by_trial, SHOWN, folded=True),
+        Table("correlations", by_system_caption, by_system, shown),
+        Table("correlations_by_trial", by_trial_caption, by_trial, shown, folded=True),
     ]
     return Section("Correlations", blocks), findings

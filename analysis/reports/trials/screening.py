@@ -16,7 +16,7 @@ MOST_NAMED = 20
 REASONS = {"flagged": "Flagged trials", "too_quick": "Answers that came too quickly"}
 
 
-def screening(given: pd.DataFrame) -> tuple[list[str], list[Table]]:
+def screening(given: pd.DataFrame, noun: str) -> tuple[list[str], list[Table]]:
     """Warnings for the top of the page, and the tables behind them. See `Screened.given`."""
     warnings, tables = [], []
     if not (hasty := _hasty_runs(given)).empty:
@@ -26,10 +26,10 @@ def screening(given: pd.DataFrame) -> tuple[list[str], list[Table]]:
         tables.append(Table("quick_runs", "Runs full of implausibly quick answers.", hasty, shown))
     losses = given[list(REASONS)].assign(trials=1).groupby(given["system"], observed=True).sum()
     if losses[list(REASONS)].any(axis=None):
-        warnings += _uneven(losses)
+        warnings += _uneven(losses, noun)
         shown = {"system": ("System", text), "trials": ("Trials", whole)}
         shown |= {"flagged": ("Flagged", whole), "too_quick": ("Too quick", whole)}
-        caption = "The trials that each system lost, among those of the people who were kept."
+        caption = f"The trials that each {noun} lost, among those of the people who were kept."
         frame = losses.reset_index()[list(shown)]
         tables.append(Table("left_out", caption, frame, shown, folded=True))
     return warnings, tables
@@ -54,7 +54,7 @@ def _hasty_warning(runs: pd.DataFrame) -> str:
     )
 
 
-def _uneven(losses: pd.DataFrame) -> Iterator[str]:
+def _uneven(losses: pd.DataFrame, noun: str) -> Iterator[str]:
     for reason, words in REASONS.items():
         lost, shares = losses[reason], losses[reason] / losses["trials"]
         if shares.nunique() < 2:
@@ -62,7 +62,7 @@ def _uneven(losses: pd.DataFrame) -> Iterator[str]:
         test: Any = chi2_contingency([lost, losses["trials"] - lost])
         if test.pvalue < ALPHA:
             yield (
-                f"{words} fell unevenly on the systems, {extremes(shares)} of their trials, "
+                f"{words} fell unevenly on the {noun}s, {extremes(shares)} of their trials, "
                 f"χ²({test.dof}) = {test.statistic:.2f}, {p_clause(test.pvalue)}. Leaving them out "
                 "can create or hide a difference, so compare the results without exclusions."
             )

@@ -18,8 +18,9 @@ from ...stats.anova import anova
 from ...stats.groups import ALPHA, NotEstimable
 from ...stats.ranks import dunn, kruskal
 from ...stats.tukey import tukey
-from .measures import MEASURES
-from .verdicts import Verdict, Verdicts, findings
+from .findings import findings, term_in_words
+from .measures import all_measures
+from .verdicts import Verdict, Verdicts
 
 REPORTED, WITHOUT = "as reported", "without exclusions"
 FROZEN, DEFAULTS = "under the frozen rules", "under the default rules for time"
@@ -48,12 +49,12 @@ class Conclusion:
     """A p-value (NaN if there is no test), and the pairs that differ, as (higher, lower)."""
 
     p: float = float("nan")
-    pairs: frozenset[tuple[str, str]] = frozenset()
+    pairs: frozenset[tuple[str, ...]] = frozenset()  # a simple effect also says where
 
     @classmethod
     def of(cls, p: float, pairs: pd.DataFrame, direction: str) -> "Conclusion":
-        found = pairs.loc[pairs["p"] < ALPHA, ["a", "b", direction]].to_numpy()
-        return cls(p, frozenset((a, b) if sign > 0 else (b, a) for a, b, sign in found))
+        found = pairs[pairs["p"] < ALPHA].filter([direction, "a", "b", "at"]).to_numpy()
+        return cls(p, frozenset((a, b, *at) if up > 0 else (b, a, *at) for up, a, b, *at in found))
 
 
 def other_selections(
@@ -69,7 +70,7 @@ def other_selections(
     ):
         if other and other != rules:
             found[name] = Selection.of(tidy, other)
-    columns = [measure.column for measure in MEASURES]
+    columns = [measure.column for measure in all_measures(tidy)]
     values = analysed.filter(columns)
     return {
         name: one for name, one in found.items() if not one.trials.filter(columns).equals(values)
@@ -123,15 +124,15 @@ def sensitivity(
 
 
 def _conclusions(answers: pd.DataFrame, verdicts: Verdicts) -> dict[str, Conclusion]:
-    found = {
-        f"{MODEL} of {measure.noun}": (
-            Conclusion.of(verdict.test.p, verdict.model.contrasts, "estimate")
-            if isinstance(verdict, Verdict)
-            else Conclusion()
-        )
-        for measure, verdict in verdicts.items()
-        if measure.column in answers
-    }
+    found = {}
+    for measure in (measure for measure in verdicts if measure.column in answers):
+        verdict, model = verdicts[measure], f"{MODEL} of {measure.noun}"
+        if not isinstance(verdict, Verdict):
+            found[model] = Conclusion()
+            continue
+        for term, part in verdict.terms.items():
+            name = f"{model} ({term_in_words(term)})" if verdict.model.effects else model
+            found[name] = Conclusion.of(part.test.p, part.model.contrasts, "estimate")
     for name, column, overall, pairwise, direction in (
         ("ANOVA of identification time", "rt_ms", anova, tukey, "difference"),
         ("Kruskal-Wallis test of accuracy", "correct", kruskal, dunn, "z"),
@@ -146,9 +147,10 @@ def _conclusions(answers: pd.DataFrame, verdicts: Verdicts) -> dict[str, Conclus
 
 def _comparison(results: Mapping[str, Mapping[str, Conclusion]]) -> pd.DataFrame:
     rows = []
-    for test, reported in results[REPORTED].items():
+    for test in dict.fromkeys(test for conclusions in results.values() for test in conclusions):
+        reported = results[REPORTED].get(test, Conclusion())
         for selection, conclusions in results.items():
-            other = conclusions[test]
+            other = conclusions.get(test, Conclusion())
             row = {"test": test, "selection": selection, "p": other.p, "pairs": len(other.pairs)}
             if selection != REPORTED:
                 moved = {frozenset(pair) for pair in other.pairs ^ reported.pairs}
@@ -164,7 +166,7 @@ def _finding(table: pd.DataFrame) -> Finding:
     for selection, rows in others.groupby("selection", sort=False):
         changes = [f"the verdict of the {test} changes" for test in rows["test"][rows["changed"]]]
         changes += [
-            f"the {test} judges {count(moved, 'pair')} of systems differently"
+            f"the {test} judges {count(moved, 'pair')} differently"
             for test, moved in rows[["test", "pairs_changed"]].to_numpy()
             if moved
         ]

@@ -1,5 +1,6 @@
-"""The designer: systems and numbers, with the lists that they give."""
+"""The designer: systems, factors and numbers, with the lists that they give."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -8,9 +9,12 @@ from flask.typing import ResponseReturnValue
 
 from ....analysis.render.languages import language_name
 from ....errors import InputError
+from ....frozen.factors import Factor
 from ...design.estimates import Estimate, estimate
+from ...design.factors import between_items
 from ...design.latin import Numbers
 from ...settings.model import Settings
+from ...storage.designs import read_design
 from ...study.drafting import default_texts, translate_unedited_texts
 from ..catalogue import Catalogue
 from . import work
@@ -25,7 +29,8 @@ blueprint = Blueprint("design", __name__, url_prefix="/design")
 class Plan(NamedTuple):
     """What a choice of numbers comes to: a square and an estimate, or an obstacle."""
 
-    numbers: Numbers
+    numbers: Numbers | None  # None if the factors cannot be crossed
+    factors: Sequence[Factor] = ()
     most_items: int | None = None
     square: Square | None = None
     estimate: Estimate | None = None
@@ -77,23 +82,27 @@ def _designer(
         form=form,
         families=_families(offered),
         chosen={name.casefold() for name in chosen},
-        plan=None if form.problems or not chosen else _plan(settings, offered),
+        crossable=_crossable(offered, settings),
+        plan=_plan(settings, offered) if not form.problems and (chosen or settings.sheet) else None,
         refused=refused,
     )
 
 
 def _frozen() -> str:
-    frozen = settings_in_force()
-    numbers = Numbers.of(frozen.systems, frozen.design)
+    frozen, design = settings_in_force(), read_design(study().db)
+    numbers, counts = Numbers.of(design.factors, frozen.design), design.counts
+    firsts = {one.item: one for one in design.trials if one.role == "main"}
+    strata = [between_items(one.levels, design.factors) for one in firsts.values()]
     return show(
         "design",
         form=SettingsForm(_labels([frozen.language], {}), frozen),
-        families={"Compared": frozen.systems},
+        families={"Compared": frozen.systems} if frozen.systems else {},
         chosen={name.casefold() for name in frozen.systems},
         plan=Plan(
             numbers,
-            square=draw_square(numbers, frozen.systems, frozen.seed),
-            estimate=estimate(numbers, frozen),
+            design.factors,
+            square=draw_square(numbers, design.factors, frozen.seed, strata),
+            estimate=estimate(numbers, frozen, counts.practice + counts.catch + counts.fillers),
         ),
     )
 
@@ -108,7 +117,13 @@ def _posted() -> tuple[SettingsForm, Catalogue, list[str]]:
     # The order decides the lists, so the systems that were there keep theirs.
     kept = [name for name in form.settings.systems if name.casefold() in map(str.casefold, known)]
     systems = kept + [name for name in known if name.casefold() not in map(str.casefold, kept)]
-    form.read(systems=systems)
+    between = request.form.getlist("design.between_people")
+    crossed = request.form.getlist("design.factors")
+    optional = [factor.name for factor in offered.offer.optional]
+    named = [one.partition("=")[0].strip() for one in crossed]
+    crossed += [name for name in between if name in optional and name not in named]
+    systems = form.settings.systems if offered.offer.is_worded else systems
+    form.read(systems=systems, **{"design.factors": crossed, "design.between_people": between})
     systems = form.typed["systems"]
     if "systems" in form.problems:
         form.problems["systems"] = "Choose from 1 to 200 systems."
@@ -124,7 +139,28 @@ def _form(offered: Catalogue) -> SettingsForm:
             options = {value: value or "All" for value in sorted({"", current, *values})}
             filters[setting] = options
     labels = _labels([*offered.languages, settings.language], filters)
-    return SettingsForm(labels, settings, unlabelled=("systems",))
+    if settings.sheet:  # it decides which items there are
+        labels = {name: labels[name] for name in labels if name not in ("design.items", *FILTERS)}
+    unlabelled = ("systems", "design.factors", "design.between_people")
+    return SettingsForm(labels, settings, unlabelled=unlabelled)
+
+
+def _crossable(offered: Catalogue, settings: Settings) -> dict[str, dict[str, str]]:
+    """For each of the two settings, what can be ticked, with a note on it."""
+    offer, wanted = offered.offer, settings.design
+    optional = {
+        one.name: one.summary
+        for one in offer.optional
+        if one.name not in wanted.asked_factors or one.name in wanted.factors
+    }
+    people = ["system"] * (not offer.is_worded)
+    people += [one.name for one in (*offer.sheet, *offer.optional) if one.kind != "items"]
+    return {
+        "factors": dict.fromkeys(wanted.factors, "") | optional,
+        "between_people": dict.fromkeys(
+            [*people, *wanted.between_people], "Each person gets one level"
+        ),
+    }
 
 
 def _labels(languages: list[str], filters: dict[str, dict[str, str]]) -> dict[str, Label]:
@@ -139,6 +175,8 @@ def _labels(languages: list[str], filters: dict[str, dict[str, str]]) -> dict[st
 
 def _families(offered: Catalogue) -> dict[str, list[str]]:
     """The systems on offer, and any others that the study file names, such as ia@10."""
+    if offered.offer.is_worded:
+        return {}
     listed = {name.casefold() for names in offered.systems.values() for name in names}
     others = [name for name in study().settings.systems if name.casefold() not in listed]
     if not offered.systems["2007 challenge"]:  # the corpus has no attributes for them
@@ -150,9 +188,17 @@ def _families(offered: Catalogue) -> dict[str, list[str]]:
 
 def _plan(settings: Settings, offered: Catalogue) -> Plan:
     wanted, most = settings.design, offered.most_items(settings.systems, settings.design)
-    numbers = Numbers.of(settings.systems, wanted)
+    try:
+        factors, strata = offered.offer.chosen(settings), offered.offer.sheet_items
+    except InputError as error:
+        return Plan(None, obstacle=" ".join(error.problems))
+    numbers = Numbers.of(factors, wanted, len(strata))
     obstacle = numbers.imbalance(most)
-    if offered.seen_once and wanted.to_be_made(offered.supplied) > offered.easy_scenes:
+    if (
+        offered.seen_once
+        and not strata
+        and wanted.to_be_made(offered.supplied) > offered.easy_scenes
+    ):
         easy = offered.easy_scenes
         obstacle = obstacle or f"only {easy} photographs can give a practice or catch trial"
     if obstacle:
@@ -161,8 +207,11 @@ def _plan(settings: Settings, offered: Catalogue) -> Plan:
         fewer = replace(numbers, items=max(1, min(numbers.items, room)))
         nearest = fewer.nearest_unrepeated(offered.main_scenes(settings.systems, fitting))
         nearest = nearest or numbers.nearest(room)
-        return Plan(numbers, most, obstacle=obstacle, nearest=nearest, practice=fitting.practice)
-    square = draw_square(numbers, settings.systems, settings.seed)
+        return Plan(
+            numbers, factors, most, obstacle=obstacle, nearest=nearest, practice=fitting.practice
+        )
+    square = draw_square(numbers, factors, settings.seed, strata)
     sizes = offered.main_scenes(settings.systems, wanted)
     better = numbers.nearest_unrepeated(sizes) if numbers.repeats_scenes(sizes) else None
-    return Plan(numbers, most, square, estimate(numbers, settings), nearest=better)
+    cost = estimate(numbers, settings, offered.other_trials(settings.systems, wanted))
+    return Plan(numbers, factors, most, square, cost, nearest=better)

@@ -11,7 +11,7 @@ from pydantic import ValidationError
 from pydantic.fields import FieldInfo
 
 from ....frozen.design import Design
-from ...settings.model import QuestionSettings, Settings, cause_of
+from ...settings.model import QuestionSettings, RatingSettings, Settings, cause_of
 from ...storage.designs import read_design
 from ...study.lifecycle import edit_study
 from .frame import one_line, status, study
@@ -40,12 +40,13 @@ def settings_in_force() -> Settings:
         "trials": design.counts.trials,
         "participants": 0 if _is_one_round(design) else design.counts.lists,
         "repeats": status().repeats,
-        "practice": len(design.practice),
-        "catch": len(design.catch),
+        "practice": design.counts.practice,
+        "catch": design.counts.catch,
         "plausible_only": design.plausible_only,
     }
     frozen = {name: getattr(design, name) for name in ("name", "seed", "language", "systems")}
     frozen["questions"] = [QuestionSettings(**one.model_dump()) for one in design.questions]
+    frozen["ratings"] = [RatingSettings(**one.model_dump()) for one in design.ratings]
     procedure = design.procedure.model_dump() | {
         "other_answers": "always" if design.procedure.other_answers else "never",
         "colour_check": design.colour_check,

@@ -20,6 +20,7 @@ DESIGN = {
     "design.trials": Label("Trials per person"),
     "design.practice": Label("Practice trials"),
     "design.catch": Label("Catch trials"),
+    "design.filler_ratio": Label("Fillers per repeated scene"),
     "design.participants": Label("People (0: any)"),
     "design.repeats": Label("Repeats"),
     "language": Label("Language"),
@@ -38,6 +39,7 @@ DESIGN = {
 FILTERS = ("design.domain", "design.condition", "design.split")
 PROCEDURE = {
     "procedure.fixation_ms": Label("Fixation (ms)"),
+    "procedure.scene_lead_ms": Label("Scene before phrase (ms)"),
     "procedure.timeout_ms": Label("Time-out (ms)"),
     "procedure.break_every": Label("Trials between breaks"),
     "procedure.bell": Label("Bell"),
@@ -98,6 +100,8 @@ SETTINGS = {
 ON_SCREEN = {
     **SETTINGS,
     **{f"{name}.md": f"“{name.title()}” under Texts" for name in TEXT_NAMES},
+    "design.factors": "“Cross with” under Design",
+    "design.between_people": "“Between people” under Design",
     "`refexp codes`": "“Make more codes” under Recruitment",
     "`refexp consent`": "“Publish a new version” under Texts",
     "`refexp extend`": "“Add a repeat” under Monitor",

@@ -15,6 +15,8 @@ from ...study.lifecycle import edit_study
 from ..uploads import (
     MATERIALS,
     OUTPUTS,
+    RECORDINGS,
+    SHEET,
     TRANSLATION,
     Shelf,
     remove_upload,
@@ -36,7 +38,7 @@ from .labels import FILTERS
 
 blueprint = Blueprint("materials", __name__, url_prefix="/materials")
 
-SHELVES = {shelf.name: shelf for shelf in (MATERIALS, OUTPUTS, TRANSLATION)}
+SHELVES = {shelf.name: shelf for shelf in (MATERIALS, OUTPUTS, SHEET, RECORDINGS, TRANSLATION)}
 SHELF = f"<any({', '.join(SHELVES)}):shelf>"
 MOST_READINGS = 2  # they travel in a cookie, and Check lists them all
 
@@ -51,6 +53,7 @@ def page() -> str:
         shelves=SHELVES,
         uploaded=uploaded_corpus(folder),
         files=MATERIALS.files(folder),
+        recordings=RECORDINGS.files(folder),
         pictures=MATERIALS.files(folder, PICTURES),
         work=found and found._replace(problems=tuple(map(_as_listed, found.problems))),
     )
@@ -88,7 +91,8 @@ def remove(shelf: str) -> ResponseReturnValue:
     """Stop using a file. Only one that was uploaded is deleted."""
     require_unlaunched()
     place, name, earlier = SHELVES[shelf], request.form["name"], default_texts(study())
-    named = name and name in (*study().settings.outputs, study().settings.translation)
+    settings = study().settings
+    named = name and name in (*settings.outputs, settings.translation, settings.sheet)
     if not (remove_upload(study().folder, place, name.removeprefix(f"{place.setting}/")) or named):
         flash("Nothing was removed: that file is no longer here.", "caution")
         return go("materials.page")
@@ -132,9 +136,22 @@ def _follow(shelf: Shelf, earlier_texts: dict[str, str]) -> None:
     elif shelf == OUTPUTS:
         others = [one for one in study().settings.outputs if not one.startswith(shelf.setting)]
         edit_study(study(), {"outputs": others + paths})
+    elif shelf == RECORDINGS:
+        edit_study(study(), {"recordings": shelf.setting if paths else ""})
+    elif shelf == SHEET:
+        edit_study(study(), _sheet("".join(paths)))
     else:
         edit_study(study(), {"translation": "".join(paths[:1])})
         translate_unedited_texts(study(), earlier_texts)
+
+
+def _sheet(sheet: str) -> dict[str, Any]:
+    """The settings for a sheet, or for none. The factors of either do not go for the other."""
+    settings = study().settings
+    if bool(sheet) == bool(settings.sheet):
+        return {"sheet": sheet}
+    cleared = {"design.factors": [], "design.between_people": []}
+    return {"sheet": sheet, "systems": settings.systems or ["minimal"]} | cleared
 
 
 def _corpus(corpus: str) -> dict[str, Any]:

@@ -6,6 +6,8 @@ from flask import Blueprint, abort, request
 from flask.typing import ResponseReturnValue
 
 from ....errors import InputError
+from ....frozen.factors import fixed_terms
+from ...storage.designs import read_design
 from ...study import lifecycle
 from ...study.jobs import Job, find_job, jobs_held
 from ..background import ensure_job
@@ -67,6 +69,7 @@ def page() -> str:
         measures=MEASURES,
         chosen=name,
         asked=asked,
+        terms=_terms(),
         pilots=PILOT.files(study().folder),
         shelf=PILOT,
     )
@@ -81,7 +84,8 @@ def simulate() -> ResponseReturnValue:
     typed = {name: one_line(request.form.get(name, ""))[:30] for name in measure.variances}
     stated = {name: value for name, value in typed.items() if value}
     target = request.form.get("target", 100 * USUAL_TARGET, type=float) / 100
-    _simulation({measure.argument: difference, "variances": stated, "target": target})
+    asked = {"variances": stated, "target": target, "term": request.form.get("term")}
+    _simulation({measure.argument: difference} | asked)
     return go("power.page")
 
 
@@ -135,12 +139,19 @@ def _asked() -> tuple[str, dict[str, Any]]:
     """The latest question's measure and arguments."""
     earlier = find_job(study().folder, "power")
     asked = earlier.arguments() if earlier else {}
+    if asked.get("term") and asked["term"] not in _terms():  # the design has changed
+        del asked["term"]
     name = "success" if MEASURES["success"].argument in asked else "time"
     return name, {key: asked.get(key, usual) for key, usual in _usual(MEASURES[name]).items()}
 
 
 def _usual(measure: Difference) -> dict[str, Any]:
-    return {measure.argument: measure.usual_difference, "variances": {}, "target": USUAL_TARGET}
+    usual = {"variances": {}, "target": USUAL_TARGET, "term": None}
+    return {measure.argument: measure.usual_difference} | usual
+
+
+def _terms() -> list[str]:
+    return [":".join(term) for term in fixed_terms(read_design(study().db).compared)]
 
 
 def _labelled(problem: str, measure: Difference) -> str:

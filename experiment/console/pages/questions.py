@@ -1,4 +1,4 @@
-"""The questionnaire that follows the last trial."""
+"""The scales that follow each trial, and the questionnaire that follows the last."""
 
 from itertools import zip_longest
 from typing import Any
@@ -11,40 +11,54 @@ from .frame import go, one_line, require_unlaunched, show
 
 blueprint = Blueprint("questions", __name__)
 
+FIELDS = {
+    "questions": ("name", "text", "choices"),
+    "ratings": ("name", "text", "points", "low", "high"),
+}
 PARTS = {"name": "column name", "text": "question", "choices": "answers to pick from"}
+PARTS |= {"points": "points", "low": "low end", "high": "high end"}
 
 
-@blueprint.route("/questions", methods=["GET", "POST"])
-def page() -> ResponseReturnValue:
-    form = SettingsForm({}, unlabelled=("questions",))
-    questions = [question.model_dump() for question in form.settings.questions]
+@blueprint.route(f"/<any({', '.join(FIELDS)}):section>", methods=["GET", "POST"])
+def page(section: str) -> ResponseReturnValue:
+    form = SettingsForm({}, unlabelled=(section,))
+    entries = [entry.model_dump() for entry in getattr(form.settings, section)]
     if request.method == "POST":
         require_unlaunched()
-        questions = _posted()
-        if form.read(questions=questions):
+        entries = _posted(FIELDS[section])
+        if form.read(**{section: entries}):
             form.save()
-            return go("questions.page", "Saved.")
-    problems = [f"{_place(dotted)}: {problem}" for dotted, problem in form.problems.items()]
-    body = show("questions", form=form, questions=questions, problems=problems)
+            return go("questions.page", "Saved.", section=section)
+    problems = [
+        f"{_place(dotted, section)}: {problem}" for dotted, problem in form.problems.items()
+    ]
+    body = show("questions", section=section, form=form, questions=entries, problems=problems)
     return body, 422 if problems else 200
 
 
-def _place(dotted: str) -> str:
+def _place(dotted: str, section: str) -> str:
     """Such as "Question 2, column name"."""
     _, *inner = dotted.split(".")
     if not inner:
-        return "Questions"
-    return ", ".join([f"Question {int(inner[0]) + 1}", *(PARTS[part] for part in inner[1:2])])
+        return section.title()
+    return ", ".join(
+        [f"{section[:-1].title()} {int(inner[0]) + 1}", *map(PARTS.__getitem__, inner[1:2])]
+    )
 
 
-def _posted() -> list[dict[str, Any]]:
-    columns = (request.form.getlist(name) for name in ("name", "text", "choices"))
-    questions = [
-        {
-            "name": one_line(name),
-            "text": one_line(text),
-            "choices": list(dict.fromkeys(filter(None, map(one_line, choices.splitlines())))),
-        }
-        for name, text, choices in zip_longest(*columns, fillvalue="")
+def _posted(fields: tuple[str, ...]) -> list[dict[str, Any]]:
+    rows = zip_longest(*map(request.form.getlist, fields), fillvalue="")
+    entries = [
+        {name: _read(name, typed) for name, typed in zip(fields, row, strict=True)} for row in rows
     ]
-    return [question for question in questions if any(question.values())]
+    return [entry for entry in entries if any(entry.values())]
+
+
+def _read(field: str, typed: str) -> Any:
+    if field == "choices":
+        return list(dict.fromkeys(filter(None, map(one_line, typed.splitlines()))))
+    return (
+        int(typed)
+        if field == "points" and typed[:2].isdecimal() and not typed[2:]
+        else one_line(typed)
+    )

@@ -26,6 +26,7 @@ GONE = (
 @blueprint.get("")
 def page() -> str:
     pool, has_simulated = shown_pool()
+    design = read_design(study().db) if status().design_hash else None
     jobs = {kind: find_job(study().folder, kind) for kind in (*DOWNLOADS, "simulate")}
     return show(
         "results",
@@ -38,7 +39,8 @@ def page() -> str:
             if job and (kind == "simulate" or _pool_of(job) == pool)
         },
         stamp=study_stamp(study(), pool) if any(jobs.values()) else None,
-        has_photographs=bool(status().design_hash and read_design(study().db).photographs),
+        has_photographs=bool(design and design.photographs),
+        properties=design.item_properties if design else [],
         of_people=OF_PEOPLE,
         pay_lists=PAY_LISTS,
         minutes=KEEP_S // 60,
@@ -48,7 +50,8 @@ def page() -> str:
 @blueprint.post(f"/{KIND}")
 def make(kind: str) -> ResponseReturnValue:
     simulated = request.form.get("pool") == "simulated" and kind not in OF_PEOPLE
-    ensure_job(study().folder, kind, time.time_ns(), KEEP_S, simulated=simulated)
+    options = {"by": by} if kind == "report" and (by := request.form.get("by")) else {}
+    ensure_job(study().folder, kind, time.time_ns(), KEEP_S, simulated=simulated, **options)
     return go("results.page", pool="simulated" if simulated else "human")
 
 

@@ -25,12 +25,13 @@ ITEMS_PER_PAGE = 10
 class Saying(NamedTuple):
     phrases: tuple[str, ...]  # in the study's language, then in the others
     fault: str
+    sound: str  # its address, if it is a recording
 
 
 class Card(NamedTuple):
-    trial: Trial  # any of the item's
+    trial: Trial  # any of the item's in this scene
     display: Display
-    sayings: dict[Saying, list[str]]  # with the systems that say it
+    sayings: dict[Saying, list[str]]  # with the systems or cells that say it
 
 
 @blueprint.get("/scenes")
@@ -40,7 +41,10 @@ def page() -> str:
         return show("scenes", work=review)
     design, others = read_design(study().db), review.result.phrases
     wanted, faulty = request.args.get("find", "").strip().casefold(), "faulty" in request.args
-    items = list(design.trials_by_item)
+    grouped = defaultdict(list)
+    for at, trial in enumerate(design.trials):
+        grouped[trial.item, trial.display, trial.target].append(at)
+    items = list(grouped.values())
     if wanted or faulty:  # only a search has to look at every item
         items = [item for item in items if _matches(_card(item, design, others), wanted, faulty)]
     pages = max(1, ceil(len(items) / ITEMS_PER_PAGE))
@@ -55,7 +59,8 @@ def page() -> str:
         at=at,
         pages=pages,
         lists=len(design.lists),
-        languages={code: language_name(code) or code for code in (design.language, *others)},
+        languages={code: language_name(code) or code for code in (design.language, *others)}
+        | ({design.language: "Phrase"} if "language" in design.compared else {}),
     )
 
 
@@ -67,18 +72,20 @@ def preview() -> ResponseReturnValue:
     return redirect(url_for("trials.resume", token=run.token), 303)
 
 
-def _card(item: str, design: Design, others: dict[str, list[str]]) -> Card:
-    indexes, sayings = design.trials_by_item[item], defaultdict(list)
+def _card(indexes: list[int], design: Design, others: dict[str, list[str]]) -> Card:
+    sayings = defaultdict(list)
     for at in indexes:
         one = design.trials[at]
         faults = {
             "empty output": not one.is_shown,
+            "not recorded yet": one.prompt.kind == "recording" and not one.prompt.sound,
             "false of the target": is_false(one),
             "fits a distractor": is_ambiguous(one),
         }
         fault = next((words for words, applies in faults.items() if applies), "")
         phrases = (one.phrase, *(phrases[at] for phrases in others.values()))
-        sayings[Saying(phrases, fault)].append(one.system)
+        sound = one.prompt.sound and _address(one.prompt.sound)
+        sayings[Saying(phrases, fault, sound)].append(one.cell)
     first = design.trials[indexes[0]]
     return Card(first, design.display_of(first), sayings)
 

@@ -1,9 +1,11 @@
-"""A design as a picture: lists down, items across, and a colour for each system."""
+"""A design as a picture: lists down, items across, and a colour for each cell."""
 
 from collections.abc import Sequence
 from colorsys import hls_to_rgb
 from typing import NamedTuple
 
+from ....frozen.factors import Factor, cell_name, crossing, rotated_cells
+from ...design.factors import Levels
 from ...design.latin import Numbers, make_lists
 
 MOST_CELLS = 30_000  # past this, a cell is smaller than a pixel or two
@@ -15,7 +17,7 @@ COLOURS = (
 
 
 class Patch(NamedTuple):
-    system: str
+    cell: str
     colour: str
     path: str  # SVG, in units of one cell
 
@@ -26,22 +28,29 @@ class Square(NamedTuple):
     patches: list[Patch]
 
 
-def draw_square(numbers: Numbers, systems: Sequence[str], seed: int) -> Square | None:
+def draw_square(
+    numbers: Numbers, factors: Sequence[Factor], seed: int, strata: Sequence[Levels] = ()
+) -> Square | None:
     """Such lists as these numbers give, with the items of a list side by side where they can be.
-    None if too large."""
+    None if too large. Unless the items' `strata` are given, each is taken to have as many."""
     if numbers.lists * numbers.trials > MOST_CELLS:
         return None
-    cells: list[list[str]] = [[] for _ in systems]
+    even, rotated = crossing([f for f in factors if f.kind == "items"]), rotated_cells(factors)
+    strata = strata or [even[at * len(even) // numbers.items] for at in range(numbers.items)]
+    strata = sorted(strata, key=lambda levels: cell_name(levels.values()))
+    groups = [(cell_name(levels.values()), "") for levels in strata]
+    named = [one.name for one in factors if len(one.levels) > 1] or [factors[0].name]
+    cells = {cell_name(map(cell.get, named)): list[str]() for cell in crossing(factors)}
     columns: dict[tuple[int, int], int] = {}
-    for row, pairs in enumerate(make_lists(numbers, seed, [("", "")] * numbers.items)):
+    for row, pairs in enumerate(make_lists(numbers, seed, groups, stratified=len(even) > 1)):
         # In squares, an item that pads another block has a column there too.
-        block = row // numbers.systems % numbers.blocks if numbers.is_latin else 0
-        for item, system in pairs:
+        block = row // (numbers.systems * numbers.groups) if numbers.duplicates else 0
+        for item, cell in pairs:
             column = columns.setdefault((block, item), len(columns))
-            cells[system].append(f"M{column}.06 {row}.06h.88v.88h-.88z")
+            name = cell_name(map({**strata[item], **rotated[cell]}.get, named))
+            cells[name].append(f"M{column}.06 {row}.06h.88v.88h-.88z")
     patches = [
-        Patch(name, _colour(at, len(systems)), "".join(cells[at]))
-        for at, name in enumerate(systems)
+        Patch(name, _colour(at, len(cells)), "".join(cells[name])) for at, name in enumerate(cells)
     ]
     return Square(len(columns), numbers.lists, patches)
 

@@ -46,6 +46,7 @@ def catalogue() -> Work:
         settings.corpus,
         settings.outputs,
         settings.language,
+        settings.sheet and (settings.sheet, settings.design.factors),
         __version__,
         file_digests(study()),
     )

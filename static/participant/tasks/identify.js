@@ -1,13 +1,15 @@
 // Finding the thing that a phrase describes: one trial, from the fixation cross to its outcome.
 
-import { ring } from "../bell.js";
 import { eventClock, present } from "../clock.js";
 import { sleep, withoutNetwork } from "../network.js";
+import { earliestSound, play, ring } from "../sound.js";
 
 const LATE_PRESS_WAIT_MS = 50; // a press made in time may reach the page just after the deadline
 const DOUBLE_CLICK_MS = 500;
 const DOUBLE_CLICK_PX = 8;
 const MOST_PATH_POINTS = 1000;
+const HALF_A_FRAME_MS = 8;
+const SPOKEN = "♪"; // stands where the words would
 
 const paragraph = (textContent, className = "") =>
   Object.assign(document.createElement("p"), { textContent, className });
@@ -72,8 +74,15 @@ function followPointer(first, place, timeOf, signal) {
     points.map(([time, x, y]) => `${Math.max(0, Math.round(time - onset))}:${x}:${y}`).join(" ");
 }
 
+/** Make `change` in the frame nearest to the time `at`, or in the next if that has passed. */
+async function presentAt(at, text, change) {
+  const wait = at - performance.now() - HALF_A_FRAME_MS;
+  if (wait > 0) await sleep(wait);
+  return present(text, change);
+}
+
 /** Run a trial that the click `start` has just begun. `onShow` is called before any of it is seen. */
-export async function runTrial({ start, trial, images, stage, procedure, seen, onShow }) {
+export async function runTrial({ start, trial, images, sound, stage, procedure, seen, onShow }) {
   const listening = new AbortController();
   const flags = new Set(seen ? ["seen"] : []);
   const timeOf = eventClock(start);
@@ -83,24 +92,42 @@ export async function runTrial({ start, trial, images, stage, procedure, seen, o
   const box = stage.element.getBoundingClientRect();
   const share = (offset, length) => rounded(Math.min(1, Math.max(0, offset / length)), 4);
   const place = (event) => [share(event.clientX - box.x, box.width), share(event.clientY - box.y, box.height)];
+  const words = sound ? SPOKEN : trial.phrase;
+
+  /** Start a recording at the time `at`. Returns what `present` gives for a change on the screen. */
+  function speak(samples, at) {
+    const onset = play(samples, at, listening.signal).then((time) => {
+      if (time === null) flags.add("silent");
+      return { time: time ?? at, clock: "sound" };
+    });
+    return { inFrame: at, onset };
+  }
 
   /** One screen, brought on by the press `before`, whose double does not answer it. */
   async function phase(before, children, answerOf) {
     const accepted = (event) => !doubles(before, event) && answerOf(event);
     const over = new AbortController();
-    const text = paragraph(trial.phrase);
-    const shown = await present(text, () => {
+    const text = paragraph(words);
+    const lead = procedure.scene_lead_ms;
+    const isSpoken = sound && before === start;
+    // A sound is planned ahead, since it takes time to reach the output. The screen then follows it.
+    const first = isSpoken ? await earliestSound() : 0;
+    const spoken = isSpoken && speak(sound, first + Math.max(lead, 0));
+    const scene = lead > 0 && (await presentAt(first, null, () => (stage.phraseBar.replaceChildren(), stage.present(children))));
+    const written = await presentAt(spoken ? spoken.inFrame : scene && scene.inFrame + lead, !spoken && text, () => {
       stage.phraseBar.replaceChildren(text);
-      stage.present(children);
+      if (!lead) stage.present(children);
     });
+    const shown = spoken || written;
     const atOnset = before === start && pointer;
     const resting = pointer ?? start;
     const path = followPointer(resting.pointerType === "mouse" ? place(resting) : null, place, timeOf, over.signal);
+    if (lead < 0) await presentAt(shown.inFrame - lead, null, () => stage.present(children));
     const press = await firstPress(shown, timeOf, procedure.timeout_ms, accepted, over.signal);
     over.abort();
     if (atOnset && stage.isAwayFromStart(atOnset)) flags.add("moved");
     if (press.event?.isTrusted === false || !before.isTrusted) flags.add("scripted");
-    if (stage.phraseBar.textContent !== trial.phrase || text.children.length) flags.add("altered");
+    if (stage.phraseBar.textContent !== words || text.children.length) flags.add("altered");
     return { ...press, path: path((await shown.onset).time) };
   }
 

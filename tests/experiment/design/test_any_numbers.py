@@ -121,7 +121,7 @@ def test_practice_takes_no_item_and_lists_refill_and_extend(tmp_path):
         edit_settings(study.file, {"design.plausible_only": False, "procedure.colour_check": False})
         design = prepare(study).design
         assert len({trial.item for trial in design.trials if trial.role == "main"}) == 18
-        practice = [design.trials[at] for at in design.practice]
+        practice = [design.trials[at] for at in design.extras[0][: design.counts.practice]]
         assert [trial.fits for trial in practice] == [[trial.target] for trial in practice] != []
         runs = [finish(study, newcomer(study)) for _ in range(3)]
         with pytest.raises(NoPlaceError):

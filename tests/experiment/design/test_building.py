@@ -9,6 +9,7 @@ from PIL import Image
 from refexp.errors import InputError
 from refexp.experiment import create_study, prepare
 from refexp.experiment.design.building import build_design
+from refexp.experiment.design.factors import Offer
 from refexp.experiment.design.materials import Materials
 from refexp.experiment.design.ordering import plan_run
 from refexp.experiment.settings.model import Settings
@@ -26,13 +27,15 @@ def test_the_default_study_is_the_papers(paper):
     pairs = Counter()
     for number in range(1, 31):
         shown = [paper.trials[index] for index in plan_run(paper, number, f"P{number}")]
-        assert [one.role for one in shown] == ["practice"] * 5 + ["main"] * 75
-        assert len({one.item for one in shown}) == 80
-        assert Counter(one.system for one in shown[5:]) == dict.fromkeys(paper.systems, 5)
+        main = [one for one in shown if one.role == "main"]
+        assert [one.role for one in shown[:5]] == ["practice"] * 5
+        assert Counter(one.role for one in shown[5:]) == {"main": 75, "filler": (75 - 13) / 2}
+        assert len({one.item for one in shown}) == len(shown)
+        assert Counter(one.system for one in main) == dict.fromkeys(paper.systems, 5)
         scenes = [paper.display_of(one).scene for one in shown[5:]]
         assert all(first != second for first, second in pairwise(scenes))
         assert len(set(scenes)) == 13
-        pairs.update((one.system, one.item) for one in shown[5:])
+        pairs.update((one.system, one.item) for one in main)
     assert Counter(pairs.values()) == {1: 146 * 15, 2: 2 * 15}
 
 
@@ -45,7 +48,7 @@ def test_two_people_on_one_list_get_different_orders(paper):
 def test_entities_stand_where_the_corpus_says(paper, tuna_path):
     items = {item.id: item for item in load_corpus(tuna_path).items}
     assert {"shuffled" in display.remarks for display in paper.displays} == {True, False}
-    for trial in paper.trials:
+    for trial in (trial for trial in paper.trials if trial.role != "filler"):
         things, scene = paper.display_of(trial).things, items[trial.item].scene
         places = {thing.id: (thing.box[0] + 1, thing.box[1] + 1) for thing in things}
         assert len(set(places.values())) == 7
@@ -66,7 +69,8 @@ def test_no_system_describes_an_item_that_it_was_trained_on(items, tmp_path):
 
     corpus = load_corpus(None)
     settings = Settings(systems=["confessor"], design={"items": items, "trials": 10})
-    materials = Materials(corpus, [Confessor()], list(corpus.items))
+    factors = Offer().chosen(settings)
+    materials = Materials(corpus, [Confessor()], list(corpus.items), factors=factors)
     design = build_design(settings, tmp_path, {}, materials=materials).design
     assert {one.phrase for one in design.trials if one.role == "main"} == {"False True"}
 
@@ -83,7 +87,7 @@ def test_every_real_reference_can_be_a_condition(tmp_path, tuna_path):
 
 def test_catch_and_practice_trials_are_unambiguous_spare_items(tmp_path):
     design = prepare(small_study(tmp_path / "s", {"design.catch": 2, "design.practice": 3})).design
-    extra = [design.trials[index] for index in design.catch + design.practice]
+    extra = [design.trials[index] for index in design.extras[0]]
     assert Counter(one.role for one in extra) == {"catch": 2, "practice": 3}
     assert all(one.fits == [one.target] for one in extra)
     assert len({design.trials[index].item for index in plan_run(design, 1, "P1")}) == 6 + 5

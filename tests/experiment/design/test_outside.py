@@ -84,12 +84,15 @@ def test_practice_and_catch_phrases_are_checked_and_come_from_no_system(make):
     study = make(said("a", BUILTIN) + said("b", BUILTIN))
     edit_settings(study.file, {"design.items": 12, "design.trials": 12, "design.catch": 3})
     design = prepare(study).design
-    easy = [design.trials[at] for at in design.practice + design.catch]
+    easy = [design.trials[at] for at in design.extras[0]]
     assert len({one.item for one in easy}) == 8
     assert all(one.fits == [one.target] for one in easy)
     assert {one.system for one in easy}.isdisjoint(design.systems)
     assert all(one.phrase.startswith("the ") for one in easy)
-    assert all(other_languages(study, design)["nl"][at] for at in design.practice)
+    assert all(
+        other_languages(study, design)["nl"][at]
+        for at in design.extras[0][: design.counts.practice]
+    )
 
 
 def test_without_a_lexicon_the_researcher_is_asked_for_practice_phrases(make, wordless):
@@ -107,7 +110,7 @@ def test_the_researchers_own_practice_phrases(make, wordless):
     assert (study.settings.systems, study.settings.design.practice) == (["a"], 3)
     edit_settings(study.file, {"design.practice": 2, "design.catch": 1})
     design = prepare(study).design
-    easy = [design.trials[at] for at in design.practice + design.catch]
+    easy = [design.trials[at] for at in design.extras[0]]
     assert [(one.item, one.phrase) for one in easy] == [(s, "die Tasse") for s in SCENES[:3]]
     assert concerns(study).keys().isdisjoint({"practice", "unlisted"})
     offered = take_catalogue(study.settings, study.folder)

@@ -74,7 +74,7 @@ def test_on_the_real_photographs_nobody_sees_one_twice(systems, shared_data, tmp
     said = dict.fromkeys("abcde"[:systems], items)
     with photograph_study(tmp_path / "s", shared_data / "coco", said) as study:
         design = prepare(study).design
-        assert (sightings(design), len(design.practice)) == (1, 2)
+        assert (sightings(design), design.counts.practice) == (1, 2)
         assert "repeated" not in concerns(study)
         edit_settings(study.file, {"design.items": 60, "design.trials": 30})  # 20 photographs
         assert "these pictures more than once" in concerns(study)["repeated"].summary
@@ -86,7 +86,7 @@ def test_practice_names_the_only_thing_of_its_category_in_a_spare_photograph(tmp
     with photograph_study(tmp_path / "s", corpus, {"a": cups(8), "b": cups(8)}) as study:
         design = prepare(study).design
     assert (design.counts.trials, design.procedure.other_answers) == (8, True)
-    practice = [design.trials[at] for at in design.practice]
+    practice = [design.trials[at] for at in design.extras[0][: design.counts.practice]]
     assert sorted(int(one.item) // 10 for one in practice) == [9, 10, 11]
     for one in practice:  # never the cup: there is a crowd of those too
         assert one.phrase == {"1": "the table", "3": "the dog"}[one.item[-1]]

@@ -16,7 +16,7 @@ from scipy.ndimage import distance_transform_edt
 from refexp.errors import InputError
 from refexp.experiment.displays.base import RefusedError, Workbench
 from refexp.experiment.displays.kinds import DISPLAYS
-from refexp.files.pictures.finding import PictureFolder
+from refexp.files.finding import MediaFolder
 from refexp.files.pictures.masks import mask_of_picture, mask_of_segmentation
 from refexp.files.pictures.photographs import checked_photograph
 from refexp.files.pictures.run_lengths import outline_of, spans_of
@@ -29,7 +29,7 @@ KIND = DISPLAYS["photograph"]
 
 def built(source):
     corpus = load_corpus(source)
-    bench = Workbench(PictureFolder(corpus.pictures), seed=1)
+    bench = Workbench(MediaFolder(corpus.pictures), seed=1)
     return KIND.build(corpus.items, bench), bench
 
 

@@ -40,7 +40,7 @@ def study(tmp_path_factory):
         for trial, index in enumerate(run.plan[: None if at < 3 else 1]):
             target = design.trials[index].target
             answer = {"choice": target, "rt_ms": 1000.0 + 37 * trial * (at + 1) + index}
-            if index == design.catch[0]:
+            if index == design.extras[0][design.counts.practice]:
                 answer["choice"] = (target + 1) % 7
             if index == design.lists[run.list_number - 1][0]:
                 answer = {"choice": None, "rt_ms": None}

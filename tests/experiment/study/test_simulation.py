@@ -14,7 +14,7 @@ def trials(tmp_path_factory, tuna_path):
     numbers = {"design.items": 200, "design.trials": 100, "design.repeats": 10}
     study = small_study(tmp_path_factory.mktemp("s"), numbers, ("human", "ia"), corpus=tuna_path)
     assert simulate(study) == 40
-    return study_dataset(study).trials
+    return study_dataset(study).trials.query("role == 'main'")
 
 
 def test_every_row_is_marked(trials):

@@ -63,7 +63,7 @@ def test_a_study_on_the_real_photographs_from_init_to_the_report(
     )
     refexp("check", folder)
     server, design, expected = new_server(study), prepare(study).design, {}
-    practice = design.trials[design.practice[0]].item
+    practice = design.trials[design.extras[0][0]].item
     for person, size in enumerate([(1366, 768), (390, 740)], 1):
         page = new_page(viewport={"width": size[0], "height": size[1]})
         Participant(page).join(server.url)

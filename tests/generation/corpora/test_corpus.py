@@ -3,7 +3,7 @@ from collections import Counter
 import pytest
 
 from refexp.errors import InputError
-from refexp.files.pictures.finding import PictureFolder
+from refexp.files.finding import MediaFolder
 from refexp.generation import Reference, load_corpus, take_inventory
 from support.corpus_files import DOMAIN, SAID, load_once, trial, write_tree, write_zip
 from support.scenes import props
@@ -114,9 +114,9 @@ def test_a_download_with_its_pictures(tmp_path, write):
     assert ([item.id for item in corpus.items], corpus.skipped_plurals) == (["s7t1"], 2)
     assert corpus.oddities == ("build.xml holds no trial, and was skipped.",)
     assert corpus.pictures == (path if path.is_file() else path / "dist" / "images")
-    assert dict(PictureFolder(corpus.pictures).read(["deskGrey.gif"])) == {"deskGrey.gif": b"desk"}
+    assert dict(MediaFolder(corpus.pictures).read(["deskGrey.gif"])) == {"deskGrey.gif": b"desk"}
     with pytest.raises(InputError, match=r"(?s)'a.gif' is missing.*'b.gif' is missing"):
-        list(PictureFolder(corpus.pictures).read(["b.gif", "fan.gif", "a.gif"]))
+        list(MediaFolder(corpus.pictures).read(["b.gif", "fan.gif", "a.gif"]))
 
 
 def test_pictures_are_found_from_deep_inside_the_download(tmp_path):

@@ -12,7 +12,7 @@ from pycocotools.coco import COCO
 
 from refexp.errors import InputError
 from refexp.files import pickles
-from refexp.files.pictures.finding import PictureFolder
+from refexp.files.finding import MediaFolder
 from refexp.generation import describe_items, load_corpus, score_systems, take_inventory
 from support.photographs import (
     BOXES,
@@ -179,7 +179,7 @@ def test_parquet_rows_of_one_photograph_are_one_scene(tmp_path):
     assert json.loads(dog.scene.target.region.segmentation) == TRIANGLE
     names = {item.scene.photograph.file: item.id[0] for item in corpus.items}
     names["testA-00000-of-00001.parquet, row 4"] = "2"  # in the second group of rows
-    found = dict(PictureFolder(corpus.pictures).read(names))
+    found = dict(MediaFolder(corpus.pictures).read(names))
     assert found == {name: encoded(scene_picture(int(n))) for name, n in names.items()}
     assert len(load_corpus(file).items) == 2
 
@@ -234,7 +234,7 @@ def test_a_picture_is_found_by_its_folders_and_never_outside(tmp_path):
     for name in ("in/x/a/1.png", "in/x/b/1.png", "in/x/masks/2.png", "in/x/images/2.PNG", "3.png"):
         (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
         (tmp_path / name).write_bytes(name.encode())
-    folder = PictureFolder(tmp_path / "in")
+    folder = MediaFolder(tmp_path / "in")
     assert dict(folder.read(["C:\\data\\B\\1.png", "2.png"])) == {
         "2.png": b"in/x/images/2.PNG",
         "C:\\data\\B\\1.png": b"in/x/b/1.png",

@@ -1,0 +1,38 @@
+"""The recording of each spoken trial: the file that a sheet names, or one named after its words."""
+
+from functools import cached_property
+from pathlib import Path, PurePosixPath
+
+from ...errors import InputError
+from ...files.finding import MediaFolder
+from ...files.sounds import SOUND_SUFFIXES, checked_sound, name_for
+from ...frozen.design import Prompt
+from ..displays.base import Workbench
+
+USUAL_FOLDERS = ("", "audio", "recordings")
+
+
+class Recordings:
+    def __init__(self, path: Path | None, bench: Workbench) -> None:
+        self.folder = path and MediaFolder(path, "recording", SOUND_SUFFIXES, USUAL_FOLDERS)
+        self._bench = bench
+        self._kept: dict[str, tuple[str, float]] = {}
+
+    def prompt(self, text: str, file: str) -> Prompt:
+        """Without a `file`, the sound may still be lacking: `check` then lists what to record."""
+        if not (file := file or self._by_words.get(name_for(text), "")):
+            return Prompt(kind="recording", text=text)
+        if file not in self._kept:
+            assert self.folder
+            sound = checked_sound(*next(self.folder.read([file])))
+            self._kept[file] = self._bench.keep(sound), sound.ms
+        name, ms = self._kept[file]
+        return Prompt(kind="recording", text=text, sound=name, sound_ms=ms)
+
+    @cached_property
+    def _by_words(self) -> dict[str, str]:
+        found: dict[str, str] = {}
+        for file in self.folder.names() if self.folder and self.folder.path.exists() else ():
+            if found.setdefault(words := name_for(PurePosixPath(file).stem), file) != file:
+                raise InputError(f"{found[words]} and {file} record the same words. Remove one.")
+        return found
