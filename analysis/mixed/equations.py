@@ -3,7 +3,7 @@
 The trials have covariance V = 1/weights + Z Z', where Z holds each random effect's scale. The order
 is: participant by system, the participant's other effects, each block's private effects, the border
 (see `layout`), and last the systems' own means. Arrays are indexed by block first, then by row,
-cell or system.
+cell or system. Where the layout has items as its rows, read "item" for "participant".
 """
 
 from functools import cached_property

@@ -18,7 +18,7 @@ from ..stats.studentized import Floats
 from .design import INTERCEPTS, UNITS, Coding, unit_of
 from .factorial import effects_of, empty_cells
 from .hypotheses import one_way
-from .layout import Layout, find_blocks
+from .layout import Layout, best_layout, find_blocks
 from .linear import OverallTest, Satterthwaite, fit_linear
 from .logistic import fit_logistic
 from .optimiser import FitFailed
@@ -228,8 +228,10 @@ def _sample(
     design = Coding.of(rows[known], factors)
     terms = design.chosen_terms(named)
     # Trials without a value still show who shares a list, which keeps the equations small.
-    block = find_blocks(design if known.all() else Coding.of(rows, factors))[known]
-    return _Sample(design, terms, Layout(design, terms, block), rows[measure].to_numpy()[known])
+    block = find_blocks(design if known.all() else Coding.of(rows, factors), terms)[known]
+    return _Sample(
+        design, terms, best_layout(design, terms, block), rows[measure].to_numpy()[known]
+    )
 
 
 def _incomplete(design: Coding) -> list[Caution]:

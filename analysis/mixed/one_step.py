@@ -14,7 +14,7 @@ from ..stats.studentized import Floats
 from .clusters import NEITHER, clusterings, combined
 from .design import MOST_LEVELS_PER_FINER_LEVEL, Coding, crossed
 from .hypotheses import type_three
-from .layout import Layout
+from .layout import best_layout
 from .linear import Reml, Satterthwaite
 from .optimiser import bounded_step
 from .parameters import Parameters
@@ -37,7 +37,7 @@ class OneStepTests:
         truth = np.maximum(np.array(seen) / noise, parameters.lower)
         # Nothing that is used of this model depends on its response.
         response = np.arange(len(design.system), dtype=float)
-        self._model = Reml(Layout(design, parameters.terms), parameters, response, truth)
+        self._model = Reml(best_layout(design, parameters.terms), parameters, response, truth)
         self._expected = Satterthwaite.expected(self._model)
 
     def p_values(self, values: Floats) -> tuple[Floats, Floats]:

@@ -138,8 +138,12 @@ def _analyse(
         right_only = rules.drop_wrong_times and ACCURACY.column in trials
         descriptives = descriptives_section(trials, right_only, noun)
         correlations, dice_findings = correlations_section(answers, noun)
-        later = [classic_section(answers, noun), by_unit_section(trials, noun), correlations]
-        later += [practice_section(trials), items_section(trials, dataset)]
+        later = [classic_section(answers, noun)]
+        if len(cells.factors) > 1:  # a system's scores then come again in several cells
+            dice_findings = []
+        else:
+            later.append(by_unit_section(trials, noun))
+        later += [correlations, practice_section(trials), items_section(trials, dataset)]
         step(2)
         reported = finished(pending[REPORTED])
         phrases, phrase_findings = [], []

@@ -61,10 +61,15 @@ def _factorial(verdict: Verdict, success: Verdict | NoVerdict) -> Finding:
             sentences += simple_effects(part)
         elif others == [verdict.cells.by]:
             sentences += simple_effects(part)
-    if lacking := [f"effect of {term}" for term in absent if ":" not in term] + [
-        f"{term_in_words(term)} interaction" for term in absent if ":" in term
-    ]:
-        sentences.append(f"In {noun}, no reliable {' or '.join(lacking)} was found.")
+    if mains := [term for term in absent if ":" not in term]:
+        sentences.append(f"On average, {noun} did not reliably depend on {' or '.join(mains)}.")
+    if len(absent) - len(mains) > 1:
+        other = "other " * any(":" in term and term not in absent for term in terms)
+        sentences.append(f"No {other}interaction was reliable.")
+    else:
+        sentences += [
+            f"There was no reliable {term_in_words(t)} interaction." for t in absent if ":" in t
+        ]
     if not terms:
         return Finding(f"There is no verdict on {noun}.", verdict.model.note)
     tests = "; ".join(f"{term_in_words(term)}, {part.test_clause}" for term, part in terms.items())

@@ -98,7 +98,7 @@ def _plot(name: str, verdict: Verdict, effects: Effects, term: str) -> list[Plot
             axes.set(xlabel=across, title=title)
         row[0].set_ylabel(f"{verdict.measure.title} ({verdict.measure.unit}):\nmodel estimate")
         names = map(short_label, levels[lines])
-        figure.legend(row[0].containers, names, title=lines, loc="outside right upper")
+        figure.legend(row[0].containers, names, title=lines, loc="outside right center")
 
     caption = (
         f"{means_caption(verdict.measure)} The intervals include variation common to all cells, "

@@ -28,7 +28,8 @@ def test_equations_match_dense_algebra(seed, share_off_list, second_factor_by):
     design, weights = Coding.of(trials, factors), rng.uniform(0.1, 2, len(trials))
     terms = rng.choice([*design.codes], rng.integers(len(design.codes)) + 1, replace=False).tolist()
     scales = {term: rng.normal(size=len(design.systems)) for term in sorted(terms)}
-    equations = Equations(Layout(design, tuple(scales)), scales, weights)
+    layout = Layout(design, tuple(scales), rng.choice(["participant", "item"]))
+    equations = Equations(layout, scales, weights)
 
     same_level = {term: np.equal.outer(design.codes[term], design.codes[term]) for term in scales}
     by_trial = {term: scale[design.system] for term, scale in scales.items()}
@@ -51,7 +52,7 @@ def test_equations_match_dense_algebra(seed, share_off_list, second_factor_by):
     solved = inverse @ systems[design.system]
     information = systems[design.system].T @ solved
     projection = inverse - solved @ np.linalg.solve(information, solved.T)
-    restricted = Equations(Layout(design, tuple(scales)), scales, weights, restricted=True)
+    restricted = Equations(layout, scales, weights, restricted=True)
     assert restricted.information == approx(information, abs=1e-9)
     assert restricted.solve(np.eye(len(trials)), systems) == approx(projection, abs=1e-9)
     for term, scale in by_trial.items():
