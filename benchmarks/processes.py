@@ -84,7 +84,7 @@ def python_peer(variable: str, *requirements: str) -> Path:
 def node_peer(*packages: str) -> Path:
     """The folder that NODE_MODULES names, or else one installed on first use."""
     folder = Path(os.environ.get("NODE_MODULES") or INSTALLED / "node_modules").resolve()
-    if not folder.exists():
+    if not all((folder / re.sub("(?<=.)@.*", "", name)).exists() for name in packages):
         install = ["npm", "install", "--silent", "--prefix", folder.parent, *packages]
         subprocess.run(install, check=True)
     return folder

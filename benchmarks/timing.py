@@ -11,7 +11,7 @@ import shutil
 import statistics
 import tempfile
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -27,6 +27,7 @@ from refexp.experiment.study.demonstration import mark_as_demonstration
 from refexp.files.output import write_csv
 
 Shown = tuple[list[list[str]], str]  # each trial's pictures, and how wide jsPsych shows them
+Measuring = Callable[[Path, Path, Shown, bool], list[float]]  # a block's errors
 
 WARM_UP = 3
 MAGENTA = (255, 0, 255)
@@ -82,7 +83,7 @@ def write_photographs(folder: Path, trials: int) -> Shown:
 
 
 @contextmanager
-def browser(folder: Path, busy: bool) -> Iterator[tuple[Screen, Page]]:
+def browser(folder: Path, busy: bool, **env: str) -> Iterator[tuple[Screen, Page]]:
     with virtual_screen(folder) as screen, sync_playwright() as playwright:
         context = playwright.chromium.launch_persistent_context(
             folder / "profile",
@@ -90,7 +91,7 @@ def browser(folder: Path, busy: bool) -> Iterator[tuple[Screen, Page]]:
             headless=False,
             no_viewport=True,
             args=FLAGS,
-            env={"DISPLAY": screen.display, "HOME": str(folder)},
+            env={"DISPLAY": screen.display, "HOME": str(folder), **env},
         )
         if busy:
             context.add_init_script(BUSY)
@@ -160,17 +161,20 @@ def main() -> None:
     parser.add_argument("--blocks", type=int, default=3, help="of each software and load")
     parser.add_argument("--photographs", action="store_true", help="in place of seven pictures")
     options = parser.parse_args()
-    trials = options.trials + WARM_UP
-    found: dict[str, list[float]] = {}
     with tempfile.TemporaryDirectory() as scratch:
         write = write_photographs if options.photographs else write_grids
-        shown = write(materials := Path(scratch, "materials"), trials)
-        for _ in range(options.blocks):
-            for load in ("idle", "busy"):
-                for name, measure in (("refexp", ours), ("jspsych", jspsych)):
-                    folder = Path(tempfile.mkdtemp(dir=scratch))
-                    block = measure(folder, materials, shown, load == "busy")
-                    found.setdefault(f"{name}_{load}", []).extend(block)
+        shown = write(materials := Path(scratch, "materials"), options.trials + WARM_UP)
+        compare(ours, jspsych, materials, shown, options.blocks)
+
+
+def compare(own: Measuring, rival: Measuring, materials: Path, shown: Shown, blocks: int) -> None:
+    found: dict[str, list[float]] = {}
+    for _ in range(blocks):
+        for load in ("idle", "busy"):
+            for name, measure in (("refexp", own), ("jspsych", rival)):
+                folder = Path(tempfile.mkdtemp(dir=materials.parent))
+                block = measure(folder, materials, shown, load == "busy")
+                found.setdefault(f"{name}_{load}", []).extend(block)
     summary = {
         name: {
             "n": len(all_errors),

@@ -63,5 +63,6 @@ class Cells:
 
     def _of(self, cells: pd.Series, factor: str) -> pd.Series:
         at = self.factors.index(factor)
-        levels = pd.Categorical([self.levels[name][at] for name in cells.cat.categories])
+        own = [self.levels[name][at] for name in cells.cat.categories]
+        levels = pd.Categorical(own, list(dict.fromkeys(own)))
         return pd.Series(levels.take(cells.cat.codes.to_numpy()), cells.index)
