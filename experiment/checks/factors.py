@@ -47,7 +47,7 @@ def check_recordings(design: Design, lacking_is: Level = "error") -> Iterator[Co
         lacking_is,
         "unrecorded",
         f"Nobody can take part until these {len(lacking):,} phrase(s) have a recording, under "
-        "these names, in the study's folder of recordings. Any usual format will do.",
+        "these names, among the study's recordings. Any usual format will do.",
         (f"{name}.wav: {words}" for name, words in sorted(lacking.items())),
     )
     main, others = (

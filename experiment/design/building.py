@@ -17,7 +17,7 @@ from ...progress import Progress
 from ...realiser.phrases import sayable
 from ..displays.base import Workbench
 from ..settings.model import Settings
-from ..settings.paths import recordings_folder, resolve
+from ..settings.paths import resolve
 from ..settings.translation import load_translation
 from .colours import names_colours
 from .extras import extra_trials
@@ -50,7 +50,7 @@ def build_design(
     planned = [*main, *{id(one): one for one in chain.from_iterable(extras)}.values()]
     places = {id(one): at for at, one in enumerate(planned)}
     bench = Workbench(materials.pictures, settings.seed)
-    recordings = Recordings(recordings_folder(settings, folder), bench)
+    recordings = Recordings(settings, folder, bench)
     displays, trials = _displays_and_trials(
         planned, materials, bench, recordings, settings.language
     )
@@ -90,7 +90,7 @@ def build_design(
         extras=[[places[id(one)] for one in own] for own in extras],
     )
     files: dict[Path, str | None] = dict.fromkeys(corpus.companions)
-    for opened in filter(None, (bench.folder, recordings.folder)):
+    for opened in filter(None, (bench.folder, *recordings.folders)):
         files |= opened.opened
     return Built(design, bench.pictures, files)
 

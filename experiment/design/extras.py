@@ -1,10 +1,10 @@
 """The trials that are not analysed, and which of them each list gets."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 from ...errors import InputError
-from ...frozen.factors import Factor
+from ...frozen.factors import Factor, cells_between_people
 from ...generation.scene import Item
 from ..settings.model import Settings
 from .easy import easy_trials, plain_trials
@@ -44,12 +44,12 @@ def extra_trials(
     versions = defaultdict[str, list[Stimulus]](list)
     for one in {id(one): one for made in (shared, *fillers) for one in made}.values():
         versions[one.name] += one.crossed_with(_applying(one, materials))
-    between = [factor.name for factor in materials.factors if factor.kind == "people"]
-    groups = len({tuple(main[0].levels[name] for name in between) for main in lists})
+    between = [factor for factor in materials.factors if factor.kind == "people"]
+    groups = len(cells_between_people(between))
     return [
         _one_of_each(
             [versions[name] for name in dict.fromkeys(one.name for one in (*shared, *more))],
-            {name: main[0].levels[name] for name in between},
+            {(f.name, one) for f in between for one in f.levels} - {*main[0].levels.items()},
             number // groups,
         )
         for number, (main, more) in enumerate(zip(lists, fillers, strict=True))
@@ -81,11 +81,8 @@ def _applying(trial: Stimulus, materials: Materials) -> list[Factor]:
 
 
 def _one_of_each(
-    items: Sequence[Sequence[Stimulus]], group: Mapping[str, str], turn: int
+    items: Sequence[Sequence[Stimulus]], barred: set[tuple[str, str]], turn: int
 ) -> list[Stimulus]:
-    """A version of each item that suits this group of people. Lists take them in turn."""
-    suited = (
-        [one for one in versions if all(one.levels.get(n, own) == own for n, own in group.items())]
-        for versions in items
-    )
+    """A version of each item, with none of the levels of other groups. Lists take them in turn."""
+    suited = ([one for one in own if barred.isdisjoint(one.levels.items())] for own in items)
     return [some[(turn + at) % len(some)] for at, some in enumerate(filter(None, suited))]

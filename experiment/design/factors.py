@@ -48,9 +48,8 @@ class Offer(BaseModel):
                 )
             factors[factors.index(factor)] = factor.model_copy(update={"kind": "people"})
         factor_names([one.name for one in factors if len(one.levels) > 1])
-        if (cells := prod(len(one.levels) for one in factors)) > MOST_CELLS:
-            names = " by ".join(one.name for one in factors)
-            raise InputError(f"{names} has {cells:,} cells, where {MOST_CELLS} is the limit.")
+        if excess := _excess(factors):
+            raise InputError(excess)
         return factors
 
 
@@ -96,6 +95,9 @@ def in_words(levels: Levels) -> str:
 
 def gaps(factors: Sequence[Factor], cells: Sequence[Levels], what: str) -> Iterator[str]:
     """What keeps these `cells` from being a full crossing. `what` has them."""
+    if excess := _excess(factors):
+        yield excess
+        return
     names = [one.name for one in factors]
     found = {tuple(cell[name] for name in names) for cell in cells}
     for first, second in permutations(range(len(names)), 2):
@@ -120,6 +122,11 @@ def lacking_rows(factors: Sequence[Factor], main: Sequence[Stimulus]) -> Iterato
         if empty := [cell for cell in crossing(varying) if (name, *cell.values()) not in rows]:
             others = f", nor for {len(empty) - 1} other cell(s)" * (len(empty) > 1)
             yield f"The item {name} has no row for {in_words(empty[0])}{others}."
+
+
+def _excess(factors: Sequence[Factor]) -> str:
+    cells, names = prod(len(one.levels) for one in factors), " by ".join(f.name for f in factors)
+    return f"{names} has {cells:,} cells, where {MOST_CELLS} is the limit." * (cells > MOST_CELLS)
 
 
 def _column(name: str, main: Sequence[Stimulus]) -> Factor:

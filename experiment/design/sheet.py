@@ -16,7 +16,8 @@ from .stimuli import SPOKEN, WRITTEN, Stimulus
 
 OWN = ("item", "role", "scene", "phrase", "audio")
 ROLES: dict[str, Role] = {role: role for role in get_args(Role)}
-MOST_ROWS = 200_000
+MOST_ROWS = 100_000
+BLANKS = ["NA", "N/A", "#N/A", "NaN"]  # as R and spreadsheets write an empty cell
 NO_FACTOR = "If a column is no factor, name those that are in design.factors."
 
 
@@ -25,6 +26,7 @@ def read_sheet(path: Path, corpus: Corpus, named: Collection[str]) -> list[Stimu
     table = read_table(path, ["item"], OWN)
     if len(table) > MOST_ROWS:
         raise InputError(f"{path}: more than {MOST_ROWS:,} rows.")
+    table = table.replace(BLANKS, "")
     others = [name for name in table.columns if name not in OWN and table[name].any()]
     chosen = [name for name in others if column_key(name) in map(column_key, named)] or others
     try:

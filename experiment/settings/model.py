@@ -285,7 +285,8 @@ class Settings(SettingsSection):
         default="", description="A sheet of trials, with your own items, factors and phrases."
     )
     recordings: str = Field(
-        default="", description="A folder of spoken phrases. Empty means beside the sheet."
+        default="",
+        description="A folder of spoken phrases. Empty means beside the sheet, or recordings/.",
     )
     systems: list[str] = Field(
         default=[],

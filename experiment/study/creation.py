@@ -21,7 +21,6 @@ from .folder import DATABASE_FILE, STUDY_FILE, Study, read_text_file
 from .sources import fingerprint, with_files_in_use
 
 PathLike = Path | str
-RECORDINGS = "recordings"  # where they are awaited, in the study's folder
 
 
 def create_study(
@@ -83,8 +82,6 @@ def create_study(
     if systems and not materials.systems:
         raise InputError(f"{sheet} has its own phrases, so there is nothing for systems to say.")
     values["systems"] = [system.name for system in materials.systems]
-    if not (sheet or recordings) and any(one.name == "modality" for one in materials.factors):
-        values["recordings"] = RECORDINGS
     settings = parse_settings(values, "The study")
     settings = settings.model_copy(update={"design": fitting_numbers(materials, settings, trials)})
 

@@ -89,9 +89,9 @@ class Tables:
             answer = TASKS[trial.task].columns(response, design, trial)
             row = {**response, **self._fixed[at], **shared, **answer}
             row["position"] = positions.get(response["trial"])
-            yield row | {
-                RATING + name: point for name, point in (response["ratings"] or {}).items()
-            }
+            for name, point in (response["ratings"] or {}).items():
+                row[RATING + name] = point
+            yield row
 
     def _of_trial(self, trial: Trial) -> dict[str, Any]:
         design, display = self._design, self._design.display_of(trial)

@@ -22,7 +22,8 @@ class Minimal(System):
 
     def describe(self, item: Item) -> Description:
         scene = item.scene
-        said = _minimal(scene) or scene.target.properties
+        if (said := _minimal(scene)) is None:
+            said = scene.target.properties
         return Description(with_carriers(said | self._added(scene), [*scene.target.properties]))
 
     def can_describe(self, item: Item) -> bool:

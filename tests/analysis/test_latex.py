@@ -7,7 +7,7 @@ import subprocess
 import numpy as np
 import pytest
 
-from refexp.analysis import write_report
+from refexp.analysis import Dataset, write_report
 from refexp.experiment import evaluate, learning_curves
 from refexp.generation import synthetic_corpus
 from support import need
@@ -23,6 +23,11 @@ def tables(tmp_path_factory):
     trials["scene"], trials["phrase"] = trials["item"].str[-1], trials["system"].str[-1]
     trials.loc[np.arange(40), ["rt_ms", "flags"]] = [90, "hidden"]
     write_report(as_study(trials), folder / "report")
+    crossed = trials[trials["system"].isin(systems[:3])]
+    crossed = crossed.assign(
+        **{systems[0]: crossed["item"].str[-1] < "5"}, rating_a_b=crossed["dice"]
+    )
+    write_report(Dataset(crossed, factors=["system", systems[0]]), folder / "factors")
     evaluate(corpus, ["ia", "greedy", "graph"], folder / "scores", split="holdout")
     learning_curves([corpus], folder / "curves", sizes=[1, 5], samples=2)
     return sorted(folder.glob("*/tables/*.tex"))
@@ -30,7 +35,7 @@ def tables(tmp_path_factory):
 
 @pytest.mark.parametrize("columns", ["twocolumn", "onecolumn"])
 def test_every_table_compiles_and_fits_its_page(tables, tmp_path, columns):
-    assert len(tables) > 40
+    assert len(tables) > 40 and "simple_effects" in [path.stem for path in tables]
     inputs = "\n".join(rf"Text.\input{{{path.as_posix()}}}\clearpage" for path in tables)
     (tmp_path / "paper.tex").write_text(
         rf"\documentclass[11pt,a4paper,{columns}]{{article}}\usepackage{{booktabs,graphicx}}"

@@ -99,6 +99,9 @@ def test_its_unfinished_run_can_be_finished(study):
     for trial in plan["trials"]:
         response = {"trial": trial["number"], "rt_ms": 800.0} | answer
         assert client.post(f"{address}/responses", json=response).status_code == 200
+        if prepare(study).design.ratings:
+            rated = {"trial": trial["number"], "rt_ms": None, "ratings": {"clarity": 1}}
+            assert client.post(f"{address}/responses", json=rated).status_code == 200
     assert list(study_dataset(study).runs["status"]).count("counted") == 4
 
 

@@ -23,10 +23,12 @@ def simple_effects(interaction: Verdict) -> Iterator[str]:
     """Sentences on the first factor of an interaction, at each level of the others."""
     pairs, wins = interaction.model.contrasts, interaction.wins
     first = pairs[pairs["factor"] == pairs["factor"].iloc[0]]
-    if first["at"].nunique() > MOST_NAMED:
-        yield f"After adjustment, {len(wins):,} of {count(len(pairs), 'simple effect')} held."
+    held, factor = int(first.index.isin(wins.index).sum()), first["factor"].iloc[0]
+    if first["at"].nunique() > (MOST_NAMED if held else 2):
+        of = count(len(first), "simple effect")
+        yield f"After adjustment, {held:,} of {of} of {factor} were reliable."
         return
-    for (factor, at), compared in first.groupby(["factor", "at"], sort=False):
+    for at, compared in first.groupby("at", sort=False):
         found = wins[wins.index.isin(compared.index)]
         if found.empty:
             yield f"Where {at}, no reliable effect of {factor} was found."

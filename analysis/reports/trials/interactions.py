@@ -26,7 +26,8 @@ from .models import (
 from .plots import measure_axis
 from .verdicts import Verdict
 
-MOST_PANELS, MOST_LINES, MOST_UPRIGHT = 4, 14, 72  # the last in letters along an axis
+MOST_PANELS, MOST_LINES, MOST_UPRIGHT = 4, 14, 60  # the last in letters along an axis
+TITLE_POINTS = 7.5
 TERM = {"term": ("Term", text)}
 
 
@@ -36,7 +37,8 @@ def factorial_section(verdict: Verdict, effects: Effects, right_only: bool) -> S
     blocks: list[Block] = [
         f"{basis(verdict, right_only)}, gave these Type III tests: {'; '.join(tests) or 'none'}. "
         "A main effect is an average over the other factors, so read it with their interaction. "
-        "A test that is not significant does not show that there is no effect."
+        "The tests are not adjusted for their number, and one that is not significant does not "
+        "show that there is no effect."
     ]
     if model.status != "sound":
         blocks.append(Note(model.note))
@@ -92,10 +94,9 @@ def _plot(name: str, verdict: Verdict, effects: Effects, term: str) -> list[Plot
         for axes, panel in zip(row, panels, strict=True):
             series = {one: line(*panel, one) for one in levels[lines]}
             _lines(axes, series, len(panels), verdict.measure)
-            title = ", ".join(
-                f"{factor} = {one}" for factor, one in zip(others, panel, strict=True)
-            )
-            axes.set(xlabel=across, title=title)
+            titles = (short_label(f"{a} = {b}") for a, b in zip(others, panel, strict=True))
+            axes.set_title("\n".join(titles), size=TITLE_POINTS)
+            axes.set_xlabel(across)
         row[0].set_ylabel(f"{verdict.measure.title} ({verdict.measure.unit}):\nmodel estimate")
         names = map(short_label, levels[lines])
         figure.legend(row[0].containers, names, title=lines, loc="outside right center")

@@ -20,7 +20,7 @@ DESIGN = {
     "design.trials": Label("Trials per person"),
     "design.practice": Label("Practice trials"),
     "design.catch": Label("Catch trials"),
-    "design.filler_ratio": Label("Fillers per repeated scene"),
+    "design.filler_ratio": Label("Filler ratio"),
     "design.participants": Label("People (0: any)"),
     "design.repeats": Label("Repeats"),
     "language": Label("Language"),

@@ -86,7 +86,7 @@ def test_a_sheet_as_people_type_it_gives_the_same_design(tmp_path):
     rows = sheet_rows(4)
     clean = built(tmp_path, rows)
     rows[-1] |= {"item": "I3 ", "role": "", "a": "A2", "scene": "FURNITURE-004"}
-    rows[-2]["role"] = "Main"
+    rows[-2] |= {"role": "Main", "audio": "NA"}
     assert (
         built(tmp_path, [{"Item" if k == "item" else k: v for k, v in r.items()} for r in rows])
         == clean
@@ -112,10 +112,11 @@ FAULTS = {
     "row 3: the role 'filer' is not": changed(ROWS, 1, role="filer"),
     "row 3: the item i0 is a main trial in row 2": changed(ROWS, 1, role="filler"),
     "row 3: there is neither a phrase nor a recording": changed(ROWS, 1, phrase=""),
-    "row 3: '#N/A' stands for a missing value": changed(ROWS, 1, phrase="#N/A"),
+    "row 3: '#REF!' stands for a missing value": changed(ROWS, 1, phrase="#REF!"),
     "row 3: the corpus has no item 'furniture-999'": changed(ROWS, 1, scene="furniture-999"),
     "the recording 'lost.wav' is missing": changed(ROWS, 1, audio="lost.wav"),
     "'participant' cannot be a factor": [row | {"participant": row["a"]} for row in ROWS],
+    "has 256 cells, where 200": [r | {"a": n, "b": n} for n, r in enumerate(ROWS)],
     "there is no main trial": [row | {"role": "filler"} for row in ROWS],
 }
 
@@ -166,11 +167,12 @@ def test_a_sheets_own_fillers_and_practice_suit_each_group(tmp_path):
         }
         for role, a, b in product(("filler", "practice"), ("a1", "a2"), ("b1", "b2"))
     ]
+    rows.append({"item": "c", "role": "catch", "b": "none", "scene": "people-002", "phrase": "him"})
     design, fillers = built(tmp_path, rows, between_people=["b"], practice=5), set()
     for practice, *run in runs(design):
-        (filler,) = (one for one in run if one.role != "main")
-        assert (practice.role, filler.role) == ("practice", "filler")
-        assert len({one.levels["b"] for one in (practice, *run)}) == 1
+        catch, filler = sorted((one for one in run if one.role != "main"), key=lambda t: t.role)
+        assert (practice.role, catch.role, filler.role) == ("practice", "catch", "filler")
+        assert len({one.levels["b"] for one in (practice, *run) if one is not catch}) == 1
         fillers.add(filler.phrase)
     assert len(fillers) == 4
 
