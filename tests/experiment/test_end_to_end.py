@@ -24,17 +24,22 @@ def refexp(*arguments, cwd):
     assert done.returncode == 0, done.stderr
 
 
-@pytest.mark.parametrize(("language", "start_word"), [("en", "the"), ("nl", "de het")])
-def test_a_whole_list(language, start_word, tuna_path, tmp_path, page):
+@pytest.mark.parametrize(
+    ("language", "start_word", "fillers"), [("en", "the", 31), ("nl", "de het", 0)]
+)
+def test_a_whole_list(language, start_word, fillers, tuna_path, tmp_path, page):
     refexp("init", "s", "--corpus", tuna_path, "--language", language, cwd=tmp_path)
-    edit_settings(tmp_path / "s/study.toml", {"procedure.fixation_ms": FIXATION_MS})
+    changes = {"procedure.fixation_ms": FIXATION_MS} | (
+        {} if fillers else {"design.filler_ratio": 0}
+    )
+    edit_settings(tmp_path / "s/study.toml", changes)
     mark_as_demonstration(Study(tmp_path / "s"))
     with Server(tmp_path / "s") as server:
-        person = Participant(page, load_corpus(tuna_path), language).join(server.url)
+        person = Participant(page, load_corpus(tuna_path), language, variants=20).join(server.url)
         assert page.get_attribute("html", "lang") == language
         answers = [
             person.answer(THINK_MS + 400 * (trial % 10 == 0), mistaken=trial in MISTAKES)
-            for trial in range(80)
+            for trial in range(80 + fillers)
         ]
         page.wait_for_selector("#debrief")
     refexp("export", "s", "--out", "trials.csv", cwd=tmp_path)
@@ -44,7 +49,8 @@ def test_a_whole_list(language, start_word, tuna_path, tmp_path, page):
     with Study(tmp_path / "s") as study:
         design = prepare(study).design
     things = {trial.item: design.display_of(trial).things for trial in design.trials}
-    assert [row["position"] for row in rows] == [str(at) for at in range(1, 76)]
+    assert [row["position"] for row in rows] == [str(at) for at in range(1, 76 + fillers)]
+    assert sum(row["role"] == "filler" for row in rows) == fillers
     for trial, (row, answer) in enumerate(zip(rows, answers[5:], strict=True), 5):
         cells = {(one.box[0] + 1, one.box[1] + 1): one.id for one in things[row["item"]]}
         assert row["phrase"] == answer.phrase
@@ -55,7 +61,7 @@ def test_a_whole_list(language, start_word, tuna_path, tmp_path, page):
         assert row["unique"] == str(int(answer.fitting == 1))
         if answer.fitting == 1:
             assert row["correct"] == str(int(trial not in MISTAKES))
-    assert sum(row["correct"] == "1" for row in rows) >= 68
+    assert sum(row["correct"] == "1" for row in rows) >= 68 + fillers
 
     refexp("report", "s", "--out", "report", cwd=tmp_path)
     with (tmp_path / "report/tables/anova.csv").open(encoding="utf-8-sig") as file:

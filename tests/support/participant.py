@@ -112,16 +112,21 @@ def colour_name(fill):
 
 
 class Participant:
-    """Without `corpus` it cannot tell pictures apart, and clicks the first."""
+    """Without `corpus` it cannot tell pictures apart, and clicks the first. It knows this many
+    `variants` of each drawing."""
 
-    def __init__(self, page, corpus=None, language="en"):
+    def __init__(self, page, corpus=None, language="en", variants=1):
         self.page, self.language = page, language
         entities = [e for item in corpus.items for e in item.scene.entities] if corpus else []
         by_look = {
             (e.id, frozenset(str(p) for p in e.properties if "dimension" not in p.name)): e
             for e in entities
         }
-        self.looks = {draw(e).data.decode(): properties for (_, properties), e in by_look.items()}
+        self.looks = {
+            draw(e, variant).data.decode(): properties
+            for (_, properties), e in by_look.items()
+            for variant in range(variants)
+        }
         page.add_init_script(KEEP_BLOBS)
 
     def join(self, url):

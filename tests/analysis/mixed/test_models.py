@@ -106,8 +106,15 @@ def test_questions_that_the_data_cannot_answer(fit, change, reason):
 
 
 def test_a_design_past_the_limit_is_refused():
+    person, turn = np.indices((6000, 4)).reshape(2, -1)
+    trials = pd.DataFrame({"participant": person, "item": (person + 7**turn) % 6000})
     with pytest.raises(NotEstimable, match="too large"):
-        time_model(timed(latin_trials(2, 6000)))
+        time_model(timed(trials.assign(system=turn % 2)))
+
+
+def test_thousands_of_items_are_fitted_where_participants_are_few():
+    model = time_model(timed(latin_trials(2, 6000, repeats=2)), terms=["participant", "item"])
+    assert model.test.df2 == approx(24_000 - 6000 - 3 - 1, rel=0.01)  # as in the block ANOVA
 
 
 def test_mistakes_in_the_call_are_named():
