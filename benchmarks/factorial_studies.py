@@ -49,9 +49,12 @@ def schedule(shape: Shape, rng: np.random.Generator) -> pd.DataFrame:
     return trials
 
 
-def simulate(shape: Shape, rng: np.random.Generator, erratic: bool = False) -> pd.DataFrame:
+def simulate(
+    shape: Shape, rng: np.random.Generator, erratic: bool = False, uneven: bool = False
+) -> pd.DataFrame:
     """Every unit varies in every term. If `erratic`, the first factor's first level varies far more
-    over scenes than the others."""
+    over scenes than the others. If `uneven`, the last factor has an effect on success: about 60%
+    at its first level, and 97% at the others."""
     trials, factors = schedule(shape, rng), shape.factors
     terms = [term for size in range(len(factors) + 1) for term in combinations(factors, size)]
     effects, variance = np.zeros(len(trials)), np.zeros(len(trials))
@@ -65,7 +68,8 @@ def simulate(shape: Shape, rng: np.random.Generator, erratic: bool = False) -> p
             variance += np.square(sd)
     times = 2800 * np.exp(effects + rng.normal(0, RESIDUAL, len(trials)))
     # About 80% succeed. An erratic level's odds are scaled, or its share would be another.
-    log_odds = 1.7 + ODDS_SCALE * effects * np.sqrt(variance.mean() / variance)
+    centre = np.where(trials[factors[-1]] == 0, 0.5, 4) if uneven else 1.7
+    log_odds = centre + ODDS_SCALE * effects * np.sqrt(variance.mean() / variance)
     return trials.assign(
         rt_ms=np.where(rng.random(len(trials)) < WRONG, np.nan, times),
         success=rng.binomial(1, expit(log_odds)),

@@ -24,25 +24,30 @@ DESIGNS = {
     "scenes": Shape({"a": 3, "b": 2}, 54, 27, TUNA_SCENES),
     "between-items": Shape({"a": 2}, 36, 27, between_items="b"),
     "between-people": Shape({"a": 2}, 32, 33, between_people="b"),
+    "systems-by": Shape({"a": 8}, 64, 24, TUNA_SCENES, between_items="b"),
     "any-numbers": Shape({"a": 5}, 37, 23, TUNA_SCENES, dealt=22),
 }
-CASES = ("time", "time-erratic", "success")
+CASES = ("time", "time-erratic", "success", "success-uneven")
 
 
 def rates(design: str, case: str, studies: int, seed: int) -> dict[str, object]:
     """By term, and for any of the pairs: the simple effects, or those of a single factor."""
-    shape, found = DESIGNS[design], []
+    shape, found, guarded = DESIGNS[design], [], 0
     rng = np.random.default_rng([seed, [*DESIGNS].index(design), CASES.index(case)])
     for _ in range(studies):
-        trials = simulate(shape, rng, erratic=case == "time-erratic")
-        model = (success_model if case == "success" else time_model)(trials, factors=shape.factors)
+        trials = simulate(shape, rng, case == "time-erratic", uneven := case == "success-uneven")
+        model = (success_model if "success" in case else time_model)(trials, factors=shape.factors)
         if effects := model.effects:
-            tests = effects.tests.set_index("term")["p"].to_dict()
-            found.append(tests | {"pairs": effects.simple["p"].min()})
+            # An uneven b has a true effect. On the scale of shares, a and a:b still have none.
+            tests, simple = effects.tests.set_index("term")["p"].to_dict(), effects.simple
+            simple = simple[simple["factor"] == "a"] if uneven else simple
+            found.append(tests | {"pairs": simple["p"].min()} | ({"b": 1} if uneven else {}))
+            guarded += effects.is_uneven
         elif model.test:
             found.append({"a": model.test.p, "pairs": model.contrasts["p"].min()})
     false = (pd.DataFrame(found) < ALPHA).mean().round(4).to_dict()
-    return {"design": design, "case": case, "failed": studies - len(found), "false": false}
+    counts = {"failed": studies - len(found), "uneven": guarded}
+    return {"design": design, "case": case, **counts, "false": false}
 
 
 def main() -> int:
@@ -55,7 +60,9 @@ def main() -> int:
     options = parser.parse_args()
     rows = []
     with ProcessPoolExecutor() as pool:
-        cells = product(options.designs, CASES)
+        cells = [
+            one for one in product(options.designs, CASES) if one != ("any-numbers", CASES[-1])
+        ]
         for job in [pool.submit(rates, *cell, options.studies, options.seed) for cell in cells]:
             rows.append(job.result())
             print(*rows[-1].values(), flush=True)

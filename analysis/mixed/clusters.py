@@ -29,6 +29,10 @@ class Spread(NamedTuple):
     variance: Floats
     df: Floats
 
+    def among(self, means: np.ndarray) -> "Spread":
+        """Where it is of all pairs: those of only these means."""
+        return Spread(*(part[np.ix_(means, means)] for part in self))
+
     def p_values(self, differences: Floats, systems: int) -> Floats:
         """Tukey's, for the z that has each t's tail. His range on the pair's few df would assume
         one error term for all pairs, and find 7% false pairs among 15 systems."""
@@ -57,7 +61,8 @@ class Clustering(NamedTuple):
     def of_pairs(self, weights: Floats, system: Codes) -> Spread:
         """For one study, and a column of `weights` for each system's mean: system x system."""
         scatter = self.scatter(weights)
-        shares = csc_array((weights[np.arange(len(system)), system] ** 2, (self.level, system)))
+        own, shape = weights[np.arange(len(system)), system], (self.level.max() + 1, len(scatter))
+        shares = csc_array((own**2, (self.level, system)), shape)
         squares = scatter.diagonal() + scatter.diagonal()[:, None] - 2 * scatter
         return _corrected(squares, shares.sum(0), (shares.T @ shares).toarray())
 

@@ -8,7 +8,7 @@ from scipy.linalg import null_space
 
 from ..stats.groups import NOISE
 from ..stats.studentized import Floats
-from .design import Coding
+from .design import Codes, Coding
 
 
 def one_way(design: Coding) -> Floats:
@@ -42,6 +42,13 @@ def margins(design: Coding, term: Sequence[str]) -> Floats:
     known, lacking = _split(design, _averaged(design, each))
     known[lacking.sum(1) > NOISE] = np.nan
     return known
+
+
+def levels_of(design: Coding, term: Sequence[str]) -> Codes:
+    """The row of `margins` that each trial belongs to."""
+    axes = [[*design.factors].index(name) for name in term]
+    shape = [len(design.factors[name]) for name in term]
+    return np.ravel_multi_index(tuple(design.cells.T[axes]), shape)[design.system]
 
 
 def _averaged(design: Coding, rows: dict[str, Floats]) -> Floats:

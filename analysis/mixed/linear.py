@@ -29,6 +29,11 @@ class OverallTest(NamedTuple):
     df2: float
     p: float
 
+    def corrected(self, epsilon: float) -> tuple[Self, float]:
+        """With the p of both df times `epsilon`, unless that is lower; and the ε that counted."""
+        p = float(fdtrc(self.df1 * epsilon, self.df2 * epsilon, self.statistic))
+        return (self._replace(p=p), epsilon) if p > self.p else (self, 1.0)
+
 
 class Reml(Point):
     """The model at given variance parameters, with the systems' means and the residual profiled."""

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-from scipy.linalg import LinAlgError, inv
-from scipy.special import chdtrc, expit, fdtrc
+from scipy.linalg import LinAlgError, helmert, inv
+from scipy.special import chdtrc, expit
 
 from ...errors import InputError
 from ...frozen.factors import MOST_CELLS, MOST_FACTORS, ONLY_SYSTEM, noun_for
@@ -23,7 +23,7 @@ from .linear import OverallTest, Satterthwaite, fit_linear
 from .logistic import fit_logistic
 from .optimiser import FitFailed
 from .parameters import Parameters
-from .residuals import Residuals
+from .residuals import Residuals, Unevenness
 from .result import VARIANCE_COLUMNS, Estimates, ModelResult, Status
 from .threads import one_thread
 
@@ -162,38 +162,60 @@ def _linear_model(
     try:
         with one_thread():
             fit = fit_linear(layout, parameters, np.log(values) if logged else values)
-            inference, residuals = Satterthwaite.of(fit), None if is_factorial else Residuals(fit)
-            own, epsilon = None, 1.0
-            if residuals and named is None and systems > 2:  # two have the model to themselves
-                own, epsilon = residuals.unequal_variation(fit)
+            inference = Satterthwaite.of(fit)
+            cells = Estimates(
+                design.systems, fit.means, inference.covariance, inference.df, to_response, logged
+            )
+            result = ModelResult(
+                formula,
+                len(values),
+                *_verdict(_incomplete(design) + _cautions(parameters, fit.values)),
+                inference.f_test(fit.means, one_way(design)),
+                cells.means(),
+                variances=_variances(parameters, fit.values, fit.variance),
+            )
+            # Two systems have the model to themselves.
+            uneven = Unevenness(fit) if named is None and systems > 2 else None
+            if is_factorial:
+                return _with_effects(result, design, cells, inference, uneven)
+            return _with_pairs(replace(result, residuals=Residuals(fit)), design, cells, uneven)
     except (FitFailed, LinAlgError) as failure:
         return _failed(formula, len(values), failure)
 
-    test = inference.f_test(fit.means, one_way(design))
-    status, note = _verdict(_incomplete(design) + _cautions(parameters, fit.values))
-    corrected = float(fdtrc(test.df1 * epsilon, test.df2 * epsilon, test.statistic))
-    if corrected > test.p:
+
+def _with_pairs(
+    result: ModelResult, design: Coding, cells: Estimates, uneven: Unevenness | None
+) -> ModelResult:
+    if not (uneven and result.test):
+        return replace(result, contrasts=cells.contrasts())
+    own = uneven.of_pairs(np.eye(len(design.cells)), design.system)
+    (test, epsilon), note = (
+        result.test.corrected(uneven.epsilon(helmert(len(design.cells)))),
+        result.note,
+    )
+    if epsilon < 1:
         note += (
-            f" Some {noun_for(factors)}s vary more than others, so the test's p is corrected by "
-            f"Greenhouse and Geisser's ε = {bounded(epsilon)}. Without that, {p_clause(test.p)}."
+            f" Some {noun_for(design.factors)}s vary more than others, so the test's p is "
+            f"corrected by Greenhouse and Geisser's ε = {bounded(epsilon)}. Without that, "
+            f"{p_clause(result.test.p)}."
         )
-    estimates = Estimates(
-        design.systems, fit.means, inference.covariance, inference.df, to_response, logged
+    return replace(result, test=test, note=note, contrasts=cells.contrasts(own), epsilon=epsilon)
+
+
+def _with_effects(
+    result: ModelResult,
+    design: Coding,
+    cells: Estimates,
+    inference: Satterthwaite,
+    uneven: Unevenness | None,
+) -> ModelResult:
+    caution = (
+        " Some cells vary far more than others. So where it is more cautious, a pair's p and "
+        "interval come from its own variation, and a test's p is corrected by Greenhouse and "
+        "Geisser's ε."
     )
-    result = ModelResult(
-        formula,
-        len(values),
-        status,
-        note,
-        test._replace(p=max(test.p, corrected)),
-        estimates.means(),
-        variances=_variances(parameters, fit.values, fit.variance),
-        epsilon=epsilon if corrected > test.p else 1.0,
-        residuals=residuals,
-    )
-    if is_factorial:
-        return replace(result, effects=effects_of(design, estimates, inference))
-    return replace(result, contrasts=estimates.contrasts(own))
+    effects = effects_of(design, cells, inference, uneven)
+    return replace(result, effects=effects, note=result.note + caution * effects.is_uneven)
 
 
 def _rows(trials: pd.DataFrame, measure: str, factors: Sequence[str]) -> pd.DataFrame:

@@ -1,53 +1,78 @@
 """What a linear model's residuals say about its systems: pair by pair, and as a whole."""
 
+from collections.abc import Iterable
 from functools import cached_property
 
 import numpy as np
-from scipy.linalg import helmert
 from scipy.special import chdtrc
 
 from ..stats.groups import ALPHA
 from ..stats.studentized import Floats
-from .clusters import Spread, clusterings, combined
+from .clusters import Clustering, Spread, clusterings, combined
 from .design import Codes
 from .linear import Reml
+
+CLEAR = 0.001  # the p below which the cells of several factors are taken to vary unequally
+
+
+def _clusterings_of(fit: Reml) -> dict[str, Clustering]:
+    deviations = (fit.y - fit.means[fit.parameters.design.system])[:, None]
+    return clusterings(fit.parameters, fit.values, deviations, fit.residuals[:, None])
+
+
+class Unevenness:
+    """How far a fit's systems, or cells, differ in how much they vary."""
+
+    def __init__(self, fit: Reml) -> None:
+        self._fit, self._design = fit, fit.parameters.design
+        self._clusterings = _clusterings_of(fit)
+        self._weights = fit.trial_weights(np.eye(len(fit.means)))
+
+    def of_pairs(self, means: Floats, group: Codes) -> Spread:
+        """The spread of the difference between each two rows of `means`, which combine cells.
+        `group` gives the row that each trial belongs to."""
+        weights = self._weights @ means.T
+        ways = self._clusterings.items()
+        return combined({name: way.of_pairs(weights, group) for name, way in ways})
+
+    def is_clear(self, hypotheses: Iterable[Floats]) -> bool:
+        """By Brown and Forsythe's test of the cells' residuals, or by John's of any hypothesis."""
+        from scipy.stats import levene  # half a second that a single factor can spare
+
+        cells = [
+            self._fit.residuals[self._design.system == at] for at in range(len(self._fit.means))
+        ]
+        with np.errstate(invalid="ignore", divide="ignore"):
+            by_trial = levene(*cells).pvalue
+        return bool(by_trial < CLEAR) or any(
+            self.epsilon(one, CLEAR) < 1 for one in hypotheses if len(one) > 1
+        )
+
+    def epsilon(self, contrasts: Floats, alpha: float = ALPHA) -> float:
+        """Greenhouse and Geisser's, over participants or over scenes, whichever is lower.
+
+        Each counts only if John's test finds that the contrasts vary unequally there. Unlike
+        Mauchly's, that test allows more systems than scenes.
+        """
+        root = np.linalg.cholesky(contrasts @ self._fit.unit_covariance @ contrasts.T)
+        whitening, width, found = np.linalg.solve(root, contrasts), len(contrasts), [1.0]
+        for name in ("participant", "scene" if "scene" in self._clusterings else "item"):
+            scatter = whitening @ self._clusterings[name].scatter(self._weights) @ whitening.T
+            df = self._design.levels(name) - 1
+            if df and scatter.trace() > 1e-20:
+                epsilon = scatter.trace() ** 2 / (width * (scatter**2).sum())
+                john = df * width / 2 * (1 / epsilon - 1)
+                if chdtrc(width * (width + 1) / 2 - 1, john) < alpha:
+                    found.append(float(epsilon))
+        return min(found)
 
 
 class Residuals:
     """Keeps what it needs of a fit, but not its equations, which are large."""
 
     def __init__(self, fit: Reml) -> None:
-        self.design = fit.parameters.design
-        self._means, self._covariance = fit.means, fit.unit_covariance
-        deviations = (fit.y - fit.means[self.design.system])[:, None]
-        self._clusterings = clusterings(
-            fit.parameters, fit.values, deviations, fit.residuals[:, None]
-        )
-
-    def unequal_variation(self, fit: Reml) -> tuple[Spread, float]:
-        """The spread of each difference between two means (system x system), and their ε."""
-        weights, system = fit.trial_weights(np.eye(len(self._means))), self.design.system
-        pairs = {name: way.of_pairs(weights, system) for name, way in self._clusterings.items()}
-        return combined(pairs), self._epsilon(weights)
-
-    def _epsilon(self, weights: Floats) -> float:
-        """Greenhouse and Geisser's, over participants or over scenes, whichever is lower.
-
-        Each counts only if John's test finds that the systems vary unequally there. Unlike
-        Mauchly's, that test allows more systems than scenes.
-        """
-        contrasts = helmert(len(self._means))
-        root = np.linalg.cholesky(contrasts @ self._covariance @ contrasts.T)
-        whitening, width, found = np.linalg.solve(root, contrasts), len(contrasts), [1.0]
-        for name in ("participant", "scene" if "scene" in self._clusterings else "item"):
-            scatter = whitening @ self._clusterings[name].scatter(weights) @ whitening.T
-            df = self.design.levels(name) - 1
-            if df and scatter.trace() > 1e-20:
-                epsilon = scatter.trace() ** 2 / (width * (scatter**2).sum())
-                john = df * width / 2 * (1 / epsilon - 1)
-                if chdtrc(width * (width + 1) / 2 - 1, john) < ALPHA:
-                    found.append(float(epsilon))
-        return min(found)
+        self.design, self._means = fit.parameters.design, fit.means
+        self._clusterings = _clusterings_of(fit)
 
     def on_items(
         self, a: int, b: int, wanted: np.ndarray

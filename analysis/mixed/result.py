@@ -19,6 +19,7 @@ Status = Literal["sound", "singular", "simplified", "separated", "failed"]
 
 MEAN_COLUMNS = ["system", "estimate", "se", "df", "mean", "low", "high"]
 CONTRAST_COLUMNS = ["a", "b", "estimate", "se", "df", "statistic", "p", "ratio", "low", "high"]
+GUARD = ["own_variance", "own_df"]  # of pairs that are yet to be judged
 VARIANCE_COLUMNS = ["term", "levels", "variance", "sd"]
 
 
@@ -34,6 +35,8 @@ class Effects(NamedTuple):
     means: pd.DataFrame  # of each `level` of a term, averaged over the other factors
     contrasts: pd.DataFrame  # between a main effect's levels, by Tukey's method
     simple: pd.DataFrame  # between a `factor`'s levels `at` those of the others, by Holm's
+    is_uneven: bool  # the cells clearly vary unequally, and each p allows for that
+    epsilons: dict[str, float]  # by which a term's df were then multiplied to obtain its p
 
 
 @dataclass(frozen=True)
@@ -75,8 +78,9 @@ class Estimates:
     df: Callable[[Floats], Floats]
     to_response: Callable[[Floats], Floats]
     ratios: bool = True  # whether differences are logarithms of ratios
+    guard: Spread | None = None  # each pair's own variance, to count where it is the more cautious
 
-    def combined(self, names: Sequence[str], weights: Floats) -> "Estimates":
+    def combined(self, names: Sequence[str], weights: Floats, guard: Spread | None) -> "Estimates":
         """A mean for each row of `weights` that has no NaN."""
         known = ~np.isnan(weights.sum(1))
         weights = weights[known]
@@ -86,6 +90,7 @@ class Estimates:
             values=weights @ self.values,
             covariance=weights @ self.covariance @ weights.T,
             df=lambda rows: self.df(rows @ weights),
+            guard=guard and guard.among(np.flatnonzero(known)),
         )
 
     def means(self) -> pd.DataFrame:
@@ -108,7 +113,10 @@ class Estimates:
         else:
             se, df = np.sqrt(own.variance[a, b]), own.df[a, b]
         columns = [names[a], names[b], estimate, se, df, estimate / se]
-        return pd.DataFrame(dict(zip(CONTRAST_COLUMNS, columns, strict=False)))
+        pairs = pd.DataFrame(dict(zip(CONTRAST_COLUMNS, columns, strict=False)))
+        if self.guard:
+            pairs[GUARD] = np.transpose([self.guard.variance[a, b], self.guard.df[a, b]])
+        return pairs
 
     def contrasts(self, own: Spread | None = None) -> pd.DataFrame:
         """The `differences`, with Tukey's adjustment."""
@@ -116,23 +124,30 @@ class Estimates:
             return pd.DataFrame(columns=CONTRAST_COLUMNS)
         pairs = self.differences(own)
         estimate, se, df = pairs[["estimate", "se", "df"]].to_numpy().T
+        ways = [Spread(se**2, df)] if own else []
+        ways += [Spread(*pairs[GUARD].to_numpy().T)] if self.guard else []
+        p, margins = (
+            [way.p_values(estimate, count) for way in ways],
+            [w.margins(count) for w in ways],
+        )
         if own is None:
-            p = studentized_range_sf(np.sqrt(2) * np.abs(estimate / se), count, df)
-            return self._judged(
-                pairs, p, studentized_range_critical(ALPHA, count, df) / 2**0.5 * se
-            )
-        own = Spread(se**2, df)
-        return self._judged(pairs, own.p_values(estimate, count), own.margins(count))
+            p.append(studentized_range_sf(np.sqrt(2) * np.abs(estimate / se), count, df))
+            margins.append(studentized_range_critical(ALPHA, count, df) / np.sqrt(2) * se)
+        return self._judged(pairs, np.fmax.reduce(p), np.fmax.reduce(margins))
 
     def holm_adjusted(self, pairs: pd.DataFrame) -> pd.DataFrame:
         """Any `differences` as one family. Holm's method has no intervals, so, as in emmeans,
         these are Bonferroni's."""
-        from statsmodels.stats.multitest import multipletests  # a second that power can spare
+        from statsmodels.stats.multitest import multipletests  # time that a single factor can spare
 
-        t, se, df = pairs[["statistic", "se", "df"]].to_numpy().T
-        plain, margin = 2 * stdtr(df, -np.abs(t)), -stdtrit(df, ALPHA / 2 / len(t)) * se
-        adjusted = np.asarray(multipletests(plain, method="holm")[1])
-        return self._judged(pairs, adjusted, margin).assign(p_unadjusted=plain)
+        estimate, se, df = pairs[["estimate", "se", "df"]].to_numpy().T[:, None]
+        if GUARD[0] in pairs:
+            variance, own_df = pairs[GUARD].to_numpy().T
+            se, df = np.vstack([se, np.sqrt(variance)]), np.vstack([df, own_df])
+        plain = 2 * stdtr(df, -np.abs(estimate / se))
+        margin = np.fmax.reduce(-stdtrit(df, ALPHA / 2 / len(pairs)) * se)
+        adjusted = np.asarray(multipletests(np.fmax.reduce(plain), method="holm")[1])
+        return self._judged(pairs, adjusted, margin).assign(p_unadjusted=plain[0])
 
     def _judged(self, pairs: pd.DataFrame, p: Floats, margin: Floats) -> pd.DataFrame:
         estimate = pairs["estimate"].to_numpy()
@@ -140,4 +155,6 @@ class Estimates:
         if self.ratios:
             with np.errstate(over="ignore"):
                 ratio, low, high = np.exp([estimate, low, high])
-        return pairs.assign(p=p, ratio=ratio, low=low, high=high)
+        return pairs.drop(columns=GUARD, errors="ignore").assign(
+            p=p, ratio=ratio, low=low, high=high
+        )

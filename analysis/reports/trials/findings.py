@@ -61,8 +61,6 @@ def _factorial(verdict: Verdict, success: Verdict | NoVerdict) -> Finding:
         elif term not in absent:
             sentences.append(f"The effect of {first} on {noun} depended on {listing(others)}.")
             sentences += simple_effects(part)
-        elif others == [verdict.cells.by]:
-            sentences += simple_effects(part)
     if mains := [term for term in absent if ":" not in term]:
         sentences.append(f"On average, {noun} did not reliably depend on {' or '.join(mains)}.")
     if len(absent) - len(mains) > 1:
@@ -72,6 +70,8 @@ def _factorial(verdict: Verdict, success: Verdict | NoVerdict) -> Finding:
         sentences += [
             f"There was no reliable {term_in_words(t)} interaction." for t in absent if ":" in t
         ]
+    if (split := f"{verdict.cells.factors[0]}:{verdict.cells.by}") in absent:
+        sentences += simple_effects(terms[split])
     if not terms:
         return Finding(f"There is no verdict on {noun}.", verdict.model.note)
     tests = "; ".join(f"{term_in_words(term)}, {part.test_clause}" for term, part in terms.items())
@@ -122,7 +122,7 @@ def _at_what_cost(faster: list[str], success: Verdict | NoVerdict) -> str:
     than = (
         _named(first, success)
         if all(other == first for other in others)
-        else f"some other {_noun(success)}s"
+        else f"some {_others(success)}"
     )
     return f", but succeeded reliably less with {listing(rivals)} than with {than}"
 
@@ -130,8 +130,8 @@ def _at_what_cost(faster: list[str], success: Verdict | NoVerdict) -> str:
 def _named(names: list[str], verdict: Verdict) -> str:
     if len(names) <= MOST_NAMED:
         return listing(names)
-    return f"{names[0]} and {len(names) - 1} other {_noun(verdict)}s"
+    return f"{names[0]} and {len(names) - 1} {_others(verdict)}"
 
 
-def _noun(verdict: Verdict) -> str:
-    return "level" if len(verdict.cells.factors) > 1 else verdict.cells.noun
+def _others(verdict: Verdict) -> str:
+    return "others" if len(verdict.cells.factors) > 1 else f"other {verdict.cells.noun}s"

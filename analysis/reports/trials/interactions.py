@@ -40,7 +40,7 @@ def factorial_section(verdict: Verdict, effects: Effects, right_only: bool) -> S
         "The tests are not adjusted for their number, and one that is not significant does not "
         "show that there is no effect."
     ]
-    if model.status != "sound":
+    if model.status != "sound" or effects.is_uneven:
         blocks.append(Note(model.note))
     interactions = [term for term in verdict.terms if ":" in term]
     for number, term in enumerate(interactions, 1):

@@ -227,6 +227,12 @@ def _analysis(verdicts: Sequence[Verdict | NoVerdict]) -> Iterator[str]:
             "them. A main effect's pairs of levels had Tukey's adjustment, and an interaction's "
             "simple effects Holm's."
         )
+    if uneven := [v.measure.noun for v in linear if v.model.effects and v.model.effects.is_uneven]:
+        yield (
+            f"The cells varied unequally in {listing(uneven)} (John's or Brown and Forsythe's "
+            "test, p < .001). There we took the larger of the model's p and one that allowed for "
+            "it: by Greenhouse and Geisser's ε for a test, and a cluster-robust error for a pair."
+        )
     if corrected := [verdict.measure.noun for verdict in linear if verdict.model.epsilon < 1]:
         yield (
             f"John's test found that the {linear[0].cells.noun}s varied unequally in "

@@ -43,7 +43,11 @@ class Verdict:
         for term, *test in effects.tests.dropna().to_numpy():
             pairs = effects.simple if ":" in term else effects.contrasts
             means = effects.means[effects.means["term"] == term].rename(columns={"level": "system"})
-            model = replace(self.model, contrasts=pairs[pairs["term"] == term], effects=None)
+            own = {
+                "contrasts": pairs[pairs["term"] == term],
+                "epsilon": effects.epsilons.get(term, 1),
+            }
+            model = replace(self.model, effects=None, **own)
             means = _best_first(means, self.measure)
             found[term] = Verdict(self.measure, self.cells, model, OverallTest(*test), means)
         return found

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from pytest import approx
+from scipy import stats
 
 from refexp.analysis import NotEstimable, accuracy_model, rating_model, success_model, time_model
 from refexp.errors import InputError
@@ -70,6 +71,22 @@ def test_with_an_empty_cell_only_what_does_without_it_is_tested():
     assert main.estimate == approx((x_x + x_y - y_x - y_y) / 2)
     assert tests.loc["a", "statistic"] == approx(main.statistic**2)
     assert len(model.effects.simple) == 1 + 3 + 2
+
+
+def test_where_cells_vary_unequally_a_simple_effect_is_judged_by_its_own():
+    """At b = 0 half of the trials succeed, and at b = 1 nearly all."""
+    participant, item = np.indices((40, 40)).reshape(2, -1)
+    a, b = np.divmod((participant + item) % 4, 2)
+    success = np.random.default_rng(4).binomial(1, np.where(b, 0.99, 0.45 + 0.1 * a))
+    trials = pd.DataFrame({"participant": participant, "item": item, "a": a, "b": b})
+    model = success_model(trials.assign(success=success), factors=["a", "b"])
+    hard = model.effects.simple.iloc[0]
+    assert hard["at"] == "b = 0" and "vary far more" in model.note
+    own = stats.ttest_ind(*(success[(a == level) & (b == 0)] for level in (0, 1)))
+    own_se = abs(hard["estimate"] / own.statistic)
+    assert hard["se"] < 0.8 * own_se  # the model's, which emmeans gives too
+    assert 1 <= (hard["high"] - hard["estimate"]) / (stats.norm.isf(0.05 / 8) * own_se) < 1.3
+    assert hard["p"] >= 2 * own.pvalue
 
 
 def test_one_factor_of_any_name_gives_the_model_of_systems():
