@@ -53,6 +53,7 @@ TRIAL_COLUMNS = {
     "role": "main, or filler for a trial that is not analysed.",
     "modality": "written or spoken.",
     "sound_ms": "The length of the recording.",
+    "unconfirmed_references": "1 if training and Dice rest on annotations that nobody confirmed.",
 }
 FACTOR_COLUMN = "The trial's level of a factor."
 RATING = "rating_"  # in front of a scale's name

@@ -31,7 +31,14 @@ LABELS = (
 )
 SHARES = ("dice", "masi", "catch_accuracy")
 NUMBERS = (*TIMES, *SHARES, "position", "length", "point_x", "point_y")
-YES_OR_NO = ("correct", "unique", "minimal", "simulated", "synthetic_references")
+YES_OR_NO = (
+    "correct",
+    "unique",
+    "minimal",
+    "simulated",
+    "synthetic_references",
+    "unconfirmed_references",
+)
 CHOICES = {
     "outcome": ("correct", "wrong", *UNABLE, *UNANSWERED),
     "status": ("counted", "extra", "incomplete", "implausible", "excluded", "returned"),

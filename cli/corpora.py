@@ -4,10 +4,11 @@ import json
 from collections import defaultdict
 from dataclasses import asdict
 from pathlib import Path
+from typing import Any
 
 import click
 
-from .options import PATH, SPLIT, comma_list, progress_bar
+from .options import PATH, SPLIT, comma_list, progress_bar, system_list
 
 
 @click.command()
@@ -46,7 +47,9 @@ def corpus(path: str, split: str, as_json: bool) -> None:
 
 @click.command()
 @click.argument("source", metavar="CORPUS")
-@click.option("--systems", required=True, callback=comma_list, help="Such as ia,graph,CAM-T.")
+@click.option(
+    "--systems", required=True, callback=system_list, help="Such as ia,graph, or module:Class."
+)
 @click.option("--out", type=PATH, required=True, help="The file to write: .csv or .xml.")
 @click.option("--language", help="The language of the phrases.  [default: the corpus's]")
 @SPLIT
@@ -55,7 +58,7 @@ def corpus(path: str, split: str, as_json: bool) -> None:
 @click.option("--seed", default=1, help="Seeds the folds and the training samples.")
 def generate(
     source: str,
-    systems: list[str],
+    systems: list[Any],
     out: Path,
     language: str | None,
     split: str,
@@ -87,6 +90,8 @@ def generate(
     click.echo(f"Wrote {len(results)} descriptions to {out}.")
     if training.synthetic:
         click.echo("The references that systems learn from or repeat are synthetic.")
+    if unconfirmed := training.unconfirmed:
+        click.echo(f"They rest on {unconfirmed:,} annotation(s) that nobody has confirmed.")
     teachers = training.items if train or len(items.items) > 1 else ()  # no item teaches itself
     taught = {item.scene.domain for item in teachers if item.annotated}
     for domain in sorted({item.scene.domain for item in items.items} - taught):

@@ -8,7 +8,7 @@ from typing import Any
 import click
 
 from ..generation.scene import Corpus
-from .options import PATH, comma_list, progress_bar
+from .options import PATH, comma_list, progress_bar, system_list
 
 SPLITS = ("items", "speakers", "scenes")
 
@@ -36,8 +36,8 @@ def _shared_options(command: Callable[..., None]) -> Callable[..., None]:
 @click.argument("source", metavar="CORPUS")
 @click.option(
     "--systems",
-    callback=comma_list,
-    help="Such as ia,graph,learned.  [default: the classic and the 2007 systems]",
+    callback=system_list,
+    help="Such as ia,graph,learned, or module:Class.  [default: the classic and the 2007 systems]",
 )
 @click.option("--outputs", type=PATH, multiple=True, help="A file of outside systems' outputs.")
 @click.option("--order", callback=comma_list, help="Fix the preference order of ia.")
@@ -52,7 +52,7 @@ def _shared_options(command: Callable[..., None]) -> Callable[..., None]:
 @_shared_options
 def evaluate(
     source: str,
-    systems: list[str] | None,
+    systems: list[Any] | None,
     outputs: tuple[Path, ...],
     order: list[str] | None,
     split: str,
@@ -103,7 +103,7 @@ def _sizes(ctx: click.Context, param: click.Parameter, text: str) -> list[int]:
 
 @click.command()
 @click.argument("sources", metavar="CORPUS...", nargs=-1, required=True)
-@click.option("--systems", default="ia,graph", callback=comma_list, help="Systems that learn.")
+@click.option("--systems", default="ia,graph", callback=system_list, help="Systems that learn.")
 @click.option(
     "--sizes",
     default="1,5,10,20,30,40,50",
@@ -121,7 +121,7 @@ def _sizes(ctx: click.Context, param: click.Parameter, text: str) -> list[int]:
 @_shared_options
 def curves(
     sources: tuple[str, ...],
-    systems: list[str],
+    systems: list[Any],
     sizes: list[int],
     samples: int,
     split: str,
@@ -154,9 +154,9 @@ def curves(
 
 def _conclude(out: Path, systems: list[str], *corpora: Corpus | None) -> None:
     from ..analysis.reports.wording import provenance
-    from ..experiment.offline.remarks import informed, synthetic
+    from ..experiment.offline.remarks import informed, origins
 
-    for caution in provenance(synthetic(*corpora), informed(systems)):
+    for caution in provenance(origins(*corpora), informed(systems)):
         click.echo(caution)
     click.echo(f"Report: {out / 'report.html'}")
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -17,6 +18,14 @@ SPLIT = click.option("--split", default="", help="Only this split of the corpus,
 def comma_list(_ctx: click.Context, _param: click.Parameter, text: str | None) -> list[str] | None:
     """Option callback: "a, b" becomes ["a", "b"]."""
     return None if text is None else [part.strip() for part in text.split(",") if part.strip()]
+
+
+def system_list(ctx: click.Context, param: click.Parameter, text: str | None) -> list[Any] | None:
+    """Option callback: names, and for each `module:Class` the researcher's own system."""
+    from .own_systems import import_system
+
+    names = comma_list(ctx, param, text)
+    return names and [import_system(name) if ":" in name else name for name in names]
 
 
 def name_values(

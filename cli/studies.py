@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from .. import experiment
-from .options import FOLDER, PATH, SPLIT, comma_list, progress_bar
+from .options import FOLDER, PATH, SPLIT, comma_list, progress_bar, system_list
 
 PORT = click.option("--port", default=8000, type=click.IntRange(1, 65535), help="The port.")
 SEED = click.IntRange(0, 2**31 - 1)
@@ -35,7 +35,7 @@ def demo(folder: Path, no_serve: bool, port: int) -> None:
 )
 @SPLIT
 @click.option("--language", default="en", help="The language of phrases and pages.")
-@click.option("--systems", callback=comma_list, metavar="A,B", help="[default: the paper's 15]")
+@click.option("--systems", callback=system_list, metavar="A,B", help="[default: the paper's 15]")
 @click.option(
     "--outputs", type=PATH, multiple=True, help="Outside systems' output: a file or folder."
 )

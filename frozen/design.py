@@ -117,6 +117,7 @@ class Outline(Frozen):
     language: str
     corpus: str
     synthetic_references: bool  # Dice was scored against a synthetic speaker
+    unconfirmed_references: int = 0  # annotations in the corpus that nobody had checked
     factors: list[Factor]
     counts: Counts
     procedure: Procedure

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from ..errors import InputError, suggest
-from .scene import Corpus, Entity, Item, without_location
+from .scene import Corpus, Entity, Item, Reference, is_unlocated, without_location
 
 
 class Facets(NamedTuple):
@@ -72,14 +72,15 @@ def _unlocated(item: Item) -> Item:
     def strip(entity: Entity) -> Entity:
         return replace(entity, properties=without_location(entity.properties))
 
+    def unplaced(reference: Reference) -> Reference:
+        said = reference.description.keeping(is_unlocated)
+        return replace(reference, attributes=said.attributes, landmarks=said.landmarks)
+
     scene = item.scene
     return replace(
         item,
         scene=replace(
             scene, target=strip(scene.target), distractors=tuple(map(strip, scene.distractors))
         ),
-        references=tuple(
-            replace(reference, attributes=without_location(reference.attributes))
-            for reference in item.references
-        ),
+        references=tuple(map(unplaced, item.references)),
     )

@@ -5,16 +5,27 @@ from hashlib import blake2b
 
 from .scene import Entity, without_location
 
+ROUNDS = 6
+
 
 def scene_id(domain: str, target: Entity, distractors: Iterable[Entity]) -> str:
     """A name that scenes share when they differ only in positions."""
 
-    def look(entity: Entity) -> str:
-        properties = sorted(map(str, without_location(entity.properties)))
-        return ";".join([*properties, *sorted(relation.name for relation in entity.relations)])
+    entities = [target, *distractors]
+    looks = [";".join(sorted(map(str, without_location(e.properties)))) for e in entities]
+    # Each round adds what an entity is related to, one step further out.
+    for _ in range(ROUNDS if any(entity.relations for entity in entities) else 0):
+        by_id = {entity.id: look for entity, look in zip(entities, looks, strict=True)}
+        by_id[target.id] += " (the target)"
+        looks = [
+            _digest([look, *sorted(f"{name} {by_id.get(to)}" for name, to in entity.relations)])
+            for entity, look in zip(entities, looks, strict=True)
+        ]
+    return f"{domain}-{_digest([looks[0], *sorted(looks[1:])])}"
 
-    content = "\n".join([look(target), *sorted(map(look, distractors))])
-    return f"{domain}-{blake2b(content.encode(), digest_size=5).hexdigest()}"
+
+def _digest(lines: Iterable[str]) -> str:
+    return blake2b("\n".join(lines).encode(), digest_size=5).hexdigest()
 
 
 def lot(seed: int, name: str) -> bytes:

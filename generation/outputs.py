@@ -10,11 +10,11 @@ from pathlib import Path
 from xml.etree.ElementTree import Element, ElementTree, SubElement, indent
 
 from ..errors import MOST_PROBLEMS_SHOWN, InputError, suggest
-from ..files.output import output_file
+from ..files.output import output_file, write_csv
 from .algorithms.base import System
 from .corpora.tuna import ATTRIBUTE_TAGS, annotations_in, strings_in
-from .meaning import GRID_RELATIONS, is_phrase_only
-from .notation import parse_description
+from .meaning import GRID_RELATIONS, is_phrase_only, relations_in, stated_relations
+from .notation import format_description, parse_description
 from .scene import PLACEHOLDERS, Corpus, Description, Item, Landmark, Property
 from .search import alphabetical
 from .spelling import fold_name, fold_value, label
@@ -53,11 +53,16 @@ class Vocabulary:
         self._items = _items_by_name(corpus)
         self._item_names = {label(name): name for name in self._items}
 
-    # Finished phrases need none of these three, and a corpus of photographs is large.
+    # Finished phrases need none of these, and a corpus of photographs is large.
+    @cached_property
+    def _said(self) -> set[Description]:
+        return {one.description for item in self._corpus.items for one in item.annotated}
+
     @cached_property
     def _relations(self) -> dict[str, str]:
-        entities = (entity for item in self._corpus.items for entity in item.scene.entities)
-        relations = {edge.name for entity in entities for edge in entity.relations}
+        relations = relations_in(self._said).union(
+            *(stated_relations(item.scene) for item in self._corpus.items)
+        )
         return {fold_name(name): name for name in (*GRID_RELATIONS, *relations)}
 
     @cached_property
@@ -65,7 +70,7 @@ class Vocabulary:
         items = self._corpus.items
         properties = {Property(name, name) for name in PLACEHOLDERS}.union(
             *(entity.properties for item in items for entity in item.scene.entities),
-            *(reference.attributes for item in items for reference in item.references),
+            *(part.attributes for said in self._said for part in said.parts),
         )
         values = defaultdict[str, dict[str, str]](lambda: {v: v for v in PLACEHOLDERS})
         for name, value in properties:
@@ -132,6 +137,16 @@ def read_system_outputs(path: Path | str, corpus: Corpus) -> list[ListedSystem]:
     if problems or not outputs:
         raise InputError(*problems or [f"{path}: holds no system outputs."])
     return [ListedSystem(name, _with_failures(said), path) for name, said in outputs.items()]
+
+
+def write_outputs(path: Path, systems: Iterable[ListedSystem]) -> None:
+    """As the spreadsheet that `read_system_outputs` reads."""
+    rows = (
+        (system.name, item, format_description(said), said.phrase)
+        for system in systems
+        for item, said in system.descriptions.items()
+    )
+    write_csv(path, ("system", "item", "attributes", "phrase"), rows)
 
 
 def write_challenge_xml(path: Path, outputs: Iterable[tuple[str, str, Description]]) -> None:

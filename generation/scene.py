@@ -1,7 +1,7 @@
 """The immutable model that everything else shares. Nothing here knows a particular domain."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, NamedTuple, TypeAlias
 
@@ -91,14 +91,38 @@ class Scene:
     def entities(self) -> tuple[Entity, ...]:
         return (self.target, *self.distractors)
 
+    @property
+    def is_laid_out(self) -> bool:
+        """Whether it is known where everything is."""
+        return bool(self.photograph) or all(entity.cell for entity in self.entities)
+
+    def aimed_at(self, entity: Entity) -> "Scene":
+        """The same scene, with another of its entities as the target."""
+        others = tuple(other for other in self.entities if other.id != entity.id)
+        return replace(self, target=entity, distractors=others)
+
+
+class Landmark(NamedTuple):
+    """A relation to another entity, as in "next to the red chair"."""
+
+    relation: str
+    description: "Description"
+
 
 @dataclass(frozen=True, slots=True)
 class Reference:
-    """What a speaker said about a target: the attributes, the words, or both."""
+    """What a speaker said about a target: the attributes and landmarks, the words, or both."""
 
     attributes: AttributeSet
     text: str | None = None
     is_annotated: bool = True  # if false, its attributes are unknown, and not none
+    landmarks: tuple[Landmark, ...] = ()
+    is_confirmed: bool = True  # if false, its annotation is a program's, and nobody has checked it
+
+    @property
+    def description(self) -> "Description":
+        """Its meaning, without the words."""
+        return Description(self.attributes, self.landmarks)
 
 
 @dataclass(frozen=True, slots=True)
@@ -120,13 +144,6 @@ class Item:
         return tuple(reference for reference in self.references if reference.is_annotated)
 
 
-class Landmark(NamedTuple):
-    """A relation to another entity, as in "next to the red chair"."""
-
-    relation: str
-    description: "Description"
-
-
 @dataclass(frozen=True, slots=True)
 class Description:
     """What a system says about a target. An outside system may give only a finished `phrase`."""
@@ -136,6 +153,18 @@ class Description:
     phrase: str | None = None
     failed: bool = False  # the system's output was empty
     columns: Columns = field(default=(), compare=False)
+
+    @property
+    def parts(self) -> list["Description"]:
+        """Itself, and what it says of each landmark at any depth."""
+        return [self, *(part for _, landmark in self.landmarks for part in landmark.parts)]
+
+    def keeping(self, is_kept: Callable[[Property], bool]) -> "Description":
+        """With only these properties, of landmarks too."""
+        landmarks = tuple(Landmark(name, other.keeping(is_kept)) for name, other in self.landmarks)
+        return replace(
+            self, attributes=frozenset(filter(is_kept, self.attributes)), landmarks=landmarks
+        )
 
 
 @dataclass(frozen=True, slots=True)
@@ -151,6 +180,15 @@ class Corpus:
     pictures: Path | None = None  # the folder of the corpus's own pictures, if it came with one
     lexicons: tuple[Path, ...] = ()  # lexicon files that came with it
     companions: tuple[Path, ...] = ()  # files beside the named one that it was also read from
+
+    @property
+    def unconfirmed(self) -> int:
+        """How many of its annotations are a program's, which nobody has checked."""
+        return sum(not one.is_confirmed for item in self.items for one in item.references)
+
+
+def is_unlocated(stated: Property) -> bool:
+    return stated.name not in LOCATION
 
 
 def without_location(properties: AttributeSet) -> AttributeSet:

@@ -53,6 +53,7 @@ class Grammar(NamedTuple):
     said_once: tuple[str, ...]
     in_landmark: Mapping[str, str]  # by group, the clause that ties its words to a landmark
     ordinals: tuple[str, ...]
+    negations: tuple[str, ...]  # only for reading what people wrote
 
 
 @dataclass(frozen=True)

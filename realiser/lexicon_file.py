@@ -17,12 +17,15 @@ EMBEDDED = ("clauses", "places", "relations")
 POSITIONS = ("first", "middle", "last", "counted", "numbered")
 
 # `str` is a text, `list` a list of texts, and a dict a table with these keys.
+FORMS = {"landmark": {ANY_KEY: str}, ANY_KEY: str}
 SHAPE: dict[str, Any] = {
     "language": str,
     "neutral": str,
-    "grammar": {"phrase": str, "and": str, "said_once": list, "ordinals": list}
+    "grammar": {"phrase": str, "and": str, "said_once": list, "ordinals": list, "negations": list}
     | {f"landmark_{group}": str for group in EMBEDDED},
-    "genders": {ANY_KEY: {"landmark": {ANY_KEY: str}, ANY_KEY: str}},
+    "genders": {ANY_KEY: FORMS},
+    "singular": FORMS,
+    "plural": FORMS,
     "columns": dict.fromkeys(POSITIONS, str),
     "rows": dict.fromkeys(POSITIONS, str),
     "relations": {ANY_KEY: str},

@@ -16,6 +16,7 @@ from .lexicon_file import EMBEDDED, LexiconFile, place, read_lexicon_file
 BUILT_IN = Path(__file__).with_name("lexicons")
 SLOT = re.compile(r"\{([^{}]*)\}")
 SLOTS = (*GROUPS, "relations")
+PLURAL = "(plural)"  # after a noun
 
 Meaning: TypeAlias = tuple[AttributeSet, AttributeSet]  # what an entry says, and when
 
@@ -131,15 +132,18 @@ class _Builder:
         return {key: self._text(text, where) for key, (text, where) in self._merged(name).items()}
 
     def _genders(self) -> dict[str, Gender]:
-        forms: dict[str, dict[str, str]] = defaultdict(dict)
-        in_landmark: dict[str, dict[str, str]] = defaultdict(dict)
-        for file in self.files:
-            for name, table in file.table("genders").items():
-                forms[name] |= {key: form for key, form in table.items() if key != "landmark"}
-                in_landmark[name] |= table.get("landmark", {})
-        if not forms:
+        """By article, and by that with the mark of a plural, if the language has forms for one."""
+        articles = dict.fromkeys(name for file in self.files for name in file.table("genders"))
+        if not articles:
             self._need("a table for each article, such as [genders.the]")
-        return {name: Gender(forms[name], forms[name] | in_landmark[name]) for name in forms}
+        singular, plural = ([file.table(n) for file in self.files] for n in ("singular", "plural"))
+        genders = {}
+        for name in articles:
+            tables = [*singular, *(file.table("genders").get(name, {}) for file in self.files)]
+            genders[name] = _gender(tables)
+            if any(plural):
+                genders[name + PLURAL] = _gender([*tables, *plural])
+        return genders
 
     def _grammar(self) -> Grammar:
         given = self._merged("grammar")
@@ -163,16 +167,20 @@ class _Builder:
                 for key in [f"landmark_{group}"]
             },
             ordinals=listed("ordinals"),
+            negations=listed("negations"),
         )
 
     def _noun(self, text: str, where: str) -> Entry:
         """A noun is written with the article that names its gender, unless there is only one."""
+        text, is_plural = re.subn(rf" ?{re.escape(PLURAL)}$", "", text, flags=re.IGNORECASE)
         article, _, noun = text.partition(" ")
-        gender = label(article)
-        if gender not in self.genders:
-            gender, noun = next(iter(self.genders), ""), text
-            if len(self.genders) > 1:
-                self.problems.append(f"{where} must start with {' or '.join(self.genders)}.")
+        gender, articles = label(article), [name for name in self.genders if PLURAL not in name]
+        if gender not in articles:
+            gender, noun = next(iter(articles), ""), text
+            if len(articles) > 1:
+                self.problems.append(f"{where} must start with {' or '.join(articles)}.")
+        if is_plural and (gender := gender + PLURAL) not in self.genders:
+            self.problems.append(f"{where} is a plural, so the language needs a [plural] table.")
         return Entry(frozenset(), frozenset(), "nouns", "", self._text(noun, where), gender)
 
     def _neutral(self) -> Entry:
@@ -234,6 +242,13 @@ class _Builder:
             for prop in entry.says:
                 by_property[prop].append(entry)
         return dict(by_property), {key: rank for rank, key in enumerate(order)}
+
+
+def _gender(tables: Sequence[Mapping[str, Any]]) -> Gender:
+    """Later tables over earlier."""
+    forms = {key: form for table in tables for key, form in table.items() if key != "landmark"}
+    in_landmark = {key: form for table in tables for key, form in table.get("landmark", {}).items()}
+    return Gender(forms, forms | in_landmark)
 
 
 def _interleave(old: list[tuple[str, str]], new: list[tuple[str, str]]) -> list[tuple[str, str]]:

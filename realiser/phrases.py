@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import replace
 from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple, Self
@@ -73,6 +72,18 @@ class Realiser:
         if description.phrase is not None:
             return []
         return list(dict.fromkeys(self._missing(description, scene or Setting())))
+
+    def relates(self, phrase: str, scene: Scene) -> bool:
+        """Whether a finished phrase has a relation's words, and then a distractor's noun."""
+        nouns = {
+            entry.words
+            for other in scene.distractors
+            for entry in self._wording(other.properties, scene).groups["nouns"]
+        }
+        relation, noun = (
+            "|".join(map(re.escape, words)) for words in (self._lexicon.relations.values(), nouns)
+        )
+        return bool(relation and re.search(rf"(?i)\b({relation})\b.*\b({noun})\b", phrase))
 
     def _missing(self, description: Description, setting: Scene | Setting) -> Iterator[str]:
         yield from map(str, self._wording(description.attributes, setting).missing)
@@ -191,12 +202,7 @@ def _as_description(description: Description | AttributeSet) -> Description:
 
 def sayable(description: Description | AttributeSet) -> Description:
     """The description without the annotators' `other` and `unknown`, which stand for no words."""
-    description = _as_description(description)
-    return replace(
-        description,
-        attributes=frozenset(prop for prop in description.attributes if not prop.is_placeholder),
-        landmarks=tuple(Landmark(name, sayable(other)) for name, other in description.landmarks),
-    )
+    return _as_description(description).keeping(lambda prop: not prop.is_placeholder)
 
 
 def realise(

@@ -46,7 +46,9 @@ def effects_of(
     return Effects(
         design.factors,
         pd.DataFrame(tests).rename(columns={"name": "test"}),
-        *map(_joined, (means, pairs, simple)),
+        _joined(means),
+        _joined(pairs),
+        _joined(simple),
         uneven is not None,
         epsilons,
     )

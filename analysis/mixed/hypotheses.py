@@ -48,7 +48,7 @@ def levels_of(design: Coding, term: Sequence[str]) -> Codes:
     """The row of `margins` that each trial belongs to."""
     axes = [[*design.factors].index(name) for name in term]
     shape = [len(design.factors[name]) for name in term]
-    return np.ravel_multi_index(tuple(design.cells.T[axes]), shape)[design.system]
+    return np.take(np.ravel_multi_index(tuple(design.cells.T[axes]), shape), design.system)
 
 
 def _averaged(design: Coding, rows: dict[str, Floats]) -> Floats:

@@ -69,7 +69,7 @@ def simulate_power(
     `target`, which is missing if none does. `answer` says either in words.
     """
     scenario = _scenario(difference_ms, difference_points, variances, _effect(term, factors))
-    # The lists may have to make way for a factor of that name.
+    # Only these columns are kept, since a factor may be called "list".
     lists = [
         trials.filter(["item", "scene"]).assign(**{n: trials[factor_column(n)] for n in factors})
         for _, trials in schedule.groupby("list")

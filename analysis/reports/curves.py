@@ -37,7 +37,7 @@ from ..stats.curves import (
 from ..stats.groups import ALPHA, NotEstimable
 from . import plots
 from .plots import LABELS
-from .wording import mark, provenance
+from .wording import Origins, provenance
 
 Shown = dict[str, tuple[str, Format]]
 MEASURE: Shown = {"measure": ("Measure", Words(LABELS))}
@@ -68,7 +68,7 @@ class ScoredCurves:
     test_sets: pd.DataFrame  # corpus, domain, descriptions, items, same_scene, same_speaker
     sizes: Sequence[int]  # those asked for
     method: str
-    synthetic: Sequence[str]  # the corpora whose references no person made
+    origins: Origins
     informed: Sequence[str]  # the systems that know the speaker and the condition
     signature: Mapping[str, object]
 
@@ -97,8 +97,8 @@ def curves_page(scored: ScoredCurves) -> Page:
             "Samples of each size": whole(scores["sample"].max()),
         },
         signature=scored.signature,
-        mark=mark(scored.synthetic),
-        warnings=provenance(scored.synthetic, scored.informed),
+        mark=scored.origins.mark,
+        warnings=provenance(scored.origins, scored.informed),
     )
 
 

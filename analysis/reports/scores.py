@@ -16,7 +16,7 @@ from ..stats.correlation import correlations
 from ..stats.scores import dice_by_domain, system_means
 from . import plots
 from .comparisons import over_items, over_scenes
-from .wording import mark, provenance
+from .wording import Origins, provenance
 
 SYSTEM = {"system": ("System", text)}
 CORRELATES = Words(
@@ -38,7 +38,7 @@ class ScoredSystems:
     overlap: Mapping[str, float | None]  # test_items, training_items, same_scene, same_speaker
     corpus: str
     method: str  # such as "5-fold cross-validation by items"
-    synthetic: Sequence[str]  # the corpora whose references no person made
+    origins: Origins
     informed: Sequence[str]  # the systems that know the speaker and the condition
     copying: Sequence[str]  # the systems that repeat the references
     signature: Mapping[str, object]
@@ -75,8 +75,8 @@ def scores_page(scored: ScoredSystems) -> Page:
         sections,
         facts={label: whole(rows[column].nunique()) for label, column in nouns.items()},
         signature=scored.signature,
-        mark=mark(scored.synthetic),
-        warnings=provenance(scored.synthetic, scored.informed, scored.copying),
+        mark=scored.origins.mark,
+        warnings=provenance(scored.origins, scored.informed, scored.copying),
     )
 
 

@@ -1,23 +1,36 @@
 """What the evaluation and curves reports both say."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
 
 from ..render.numbers import listing
 
 
-def mark(synthetic: Sequence[str]) -> str:
-    """What every table and figure carries when these corpora have synthetic speakers."""
-    return f"Synthetic speakers in {listing(synthetic)}" if synthetic else ""
+class Origins(NamedTuple):
+    """The corpora whose references are not wholly people's work."""
+
+    synthetic: Sequence[str]  # no person made the references
+    unconfirmed: Mapping[str, int]  # so many annotations are a program's, and unchecked
+
+    @property
+    def mark(self) -> str:
+        """What every table and figure carries."""
+        kinds = {"synthetic speakers": self.synthetic, "unconfirmed annotations": self.unconfirmed}
+        mark = "; ".join(f"{kind} in {listing([*names])}" for kind, names in kinds.items() if names)
+        return mark[:1].upper() + mark[1:]
 
 
-def provenance(
-    synthetic: Sequence[str], informed: Sequence[str], copying: Sequence[str] = ()
-) -> list[str]:
+def provenance(origins: Origins, informed: Sequence[str], copying: Sequence[str] = ()) -> list[str]:
     """What a reader must know before comparing any two scores."""
     return [
         *(
             f"The references in {name} are by synthetic speakers, and say nothing about people."
-            for name in synthetic
+            for name in origins.synthetic
+        ),
+        *(
+            f"These results rest on {count:,} annotation(s) in {name} that a program proposed and "
+            "nobody has confirmed."
+            for name, count in origins.unconfirmed.items()
         ),
         *(
             f"{name} uses information that the other systems lack: the instruction condition, and "

@@ -20,6 +20,13 @@ def check_materials(settings: Settings, folder: Path, design: Design) -> Iterato
             "This corpus's references are synthetic. What systems learn from them, and any Dice "
             "score, reflects a program and not people.",
         )
+    if design.unconfirmed_references:
+        yield Concern(
+            "warning",
+            "unconfirmed",
+            f"{design.unconfirmed_references:,} of this corpus's annotations were proposed by a "
+            "program, and nobody has confirmed them. What systems learn, and Dice, rest on them.",
+        )
     try:
         materials = load_materials(settings, folder)
     except InputError:

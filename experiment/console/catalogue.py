@@ -102,7 +102,8 @@ def take_catalogue(settings: Settings, folder: Path) -> Catalogue:
     (outside, practice), spoken = read_outside(settings, folder, corpus), languages(corpus.lexicons)
     language = settings.language if settings.language in spoken else spoken[0]
     human = load_materials(Settings(systems=["human"], language=language), folder, corpus).usable
-    described = {"human": {item.id for item in human}} | {
+    in_words = {item.id for item in corpus.items if any(one.text for one in item.references)}
+    described = {"human": {item.id for item in human}, "human-words": in_words} | {
         system.name: {item.id for item in corpus.items if system.can_describe(item)}
         for system in outside
     }

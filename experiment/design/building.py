@@ -65,6 +65,7 @@ def build_design(
         language=settings.language,
         corpus=corpus.name,
         synthetic_references=corpus.synthetic,
+        unconfirmed_references=corpus.unconfirmed,
         factors=materials.factors,
         counts=Counts(
             lists=len(lists),
@@ -116,6 +117,11 @@ def _displays_and_trials(
     for one in planned:
         try:
             phrase = _phrase(one, materials, one.levels.get("language", language))
+            if _loses_its_landmark(one, materials, one.levels.get("language", language)):
+                raise InputError(
+                    "A phrase relates its target to another thing, but the scene has no positions, "
+                    "so its pictures would be placed at random. Give each a column and a row."
+                )
             is_heard = one.is_spoken and (phrase or one.audio)
             prompts.append(
                 recordings.prompt(phrase, one.audio) if is_heard else Prompt(text=phrase)
@@ -150,6 +156,17 @@ def _phrase(planned: Stimulus, materials: Materials, language: str) -> str:
     if len(phrase := " ".join(words.split())) > MOST_PHRASE_LENGTH:
         raise InputError(f"A phrase is longer than {MOST_PHRASE_LENGTH:,} characters.")
     return phrase
+
+
+def _loses_its_landmark(planned: Stimulus, materials: Materials, language: str) -> bool:
+    said, scene = planned.said, planned.item.scene
+    if said is None or scene.is_laid_out:
+        return False
+    return bool(said.landmarks) or (
+        bool(said.phrase)
+        and materials.has_lexicon(language)
+        and materials.realiser(language).relates(said.phrase or "", scene)
+    )
 
 
 def _own_columns(planned: Stimulus) -> dict[str, list[tuple[str, str]]]:
@@ -188,7 +205,9 @@ def _trial(
         prompt=prompt,
         target=things.index(item.scene.target.id),
         attributes=sorted(map(str, shown.attributes)),
-        unsaid=sorted(map(str, annotated.attributes - shown.attributes)),
+        unsaid=sorted(
+            str(p) for one in annotated.parts for p in one.attributes if p.is_placeholder
+        ),
         fits=[at for at, thing in enumerate(things) if thing in fitting] if is_known else None,
         scores={name: value + 0 for name, value in scores.items() if value is not None},
         columns={

@@ -70,10 +70,8 @@ def varied(easy: Easy, turn: int, materials: Materials, settings: Settings) -> E
 
 def retargeted(item: Item, distractor: int, name: str = "") -> Item:
     """A new item, which asks for another thing in the same scene."""
-    others = list(item.scene.distractors)
-    target = others.pop(distractor)
-    scene = replace(item.scene, target=target, distractors=(item.scene.target, *others))
-    return Item(name or f"{item.id}/{target.id}", scene)
+    target = item.scene.distractors[distractor]
+    return Item(name or f"{item.id}/{target.id}", item.scene.aimed_at(target))
 
 
 def plain_trials(materials: Materials, items: Iterable[Item], language: str) -> Iterator[Easy]:

@@ -9,6 +9,7 @@ from ...errors import InputError
 from ...files.finding import MediaFolder
 from ...frozen.factors import Factor
 from ...generation.algorithms.base import System
+from ...generation.algorithms.human import Human
 from ...generation.algorithms.registry import create_system
 from ...generation.corpora.loading import load_corpus
 from ...generation.outputs import ListedSystem
@@ -103,7 +104,7 @@ def _with_items(materials: Materials, settings: Settings) -> Materials:
     items = [item for item in items if item.id not in materials.practice]
     unlisted = require_same_items(systems, items)
     usable = [item for item in items if all(system.can_describe(item) for system in systems)]
-    if any(system.sees_references for system in systems):
+    if any(isinstance(system, Human) and not system.verbatim for system in systems):
         usable = [i for i in usable if not _has_annotation_slip(i, materials, settings.language)]
     # Looking through a large corpus for properties takes a while.
     offer = offer_of(usable if settings.design.factors else [], [], languages(corpus.lexicons))
@@ -154,5 +155,7 @@ def _has_annotation_slip(item: Item, materials: Materials, language: str) -> boo
     """Whether the reference holds a value that is untrue of the target and has no words."""
     if not (annotated := item.annotated):
         return False
-    untrue = annotated[0].attributes - item.scene.target.properties
+    said = frozenset().union(*(part.attributes for part in annotated[0].description.parts[1:]))
+    untrue = said.difference(*(entity.properties for entity in item.scene.distractors))
+    untrue |= annotated[0].attributes - item.scene.target.properties
     return bool(materials.realiser(language).missing_words(sayable(untrue), item.scene))

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from ...errors import InputError
 from ...generation.algorithms.base import System
 from ...generation.algorithms.registry import system_names
+from ...generation.describing import describe_items
 from ...generation.outputs import ListedSystem, read_system_outputs
 from ...generation.scene import Corpus, Description, Item
 from ..settings.model import Settings
@@ -52,6 +53,21 @@ def read_outside(settings: Settings, folder: Path, corpus: Corpus) -> Outside:
             found[key] = _joined(found[key], system) if key in found else system
     practice = found.pop(PRACTICE, None)
     return Outside(list(found.values()), practice.descriptions if practice else {})
+
+
+def with_own_systems(
+    outside: Outside, systems: Sequence[System], corpus: Corpus, source: Path, seed: int
+) -> Outside:
+    """With what these say about every item, as if it had been read from `source`."""
+    taken = {PRACTICE, *(system.name.casefold() for system in outside.systems)}
+    if clashes := [s.name for s in systems if s.name.casefold() in taken or _is_built_in(s.name)]:
+        raise InputError(f"Another system is called '{clashes[0]}'. Give yours another `name`.")
+    said = describe_items(corpus, systems, seed=seed)
+    own = [
+        ListedSystem(one.name, {item.id: said[one.name, item.id] for item in corpus.items}, source)
+        for one in systems
+    ]
+    return outside._replace(systems=[*outside.systems, *own])
 
 
 def require_same_items(systems: Iterable[System], items: Sequence[Item]) -> list[Item]:

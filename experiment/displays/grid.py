@@ -84,7 +84,7 @@ def _display(item: Item, names: dict[str, str], seed: int) -> Display:
             Thing(id=e.id, label=label_of(e), box=(x - 1, y - 1, 1, 1), picture=names[e.id])
             for (x, y), e in in_reading_order
         ],
-        remarks={} if all(e.cell for e in scene.entities) else {SHUFFLED: "placed at random"},
+        remarks={} if scene.is_laid_out else {SHUFFLED: "placed at random"},
     )
 
 

@@ -27,7 +27,7 @@ from ...generation.scoring.curves import (
 )
 from ...generation.scoring.evaluation import NO_FILTERS
 from ...progress import Progress
-from .remarks import filters_in_words, informed, synthetic
+from .remarks import filters_in_words, informed, origin_columns, origins
 
 
 def learning_curves(
@@ -63,7 +63,9 @@ def learning_curves(
         pairs.append((own.apply(corpus), own.apply(test) if test else None))
         tested = f"tested on {test.name}" if test else f"tested on held-out {split}"
         methods.append(f"{corpus.name}: {tested}{filters_in_words(own)}.")
-    is_synthetic = {corpus.name: bool(synthetic(corpus, test)) for corpus, test in pairs}
+    marks = pd.DataFrame.from_dict(
+        {corpus.name: origin_columns(origins(corpus, test)) for corpus, test in pairs}, "index"
+    )
     with output_folder(Path(out), "curves") as folder:
         curves = score_curves(
             pairs, systems, sizes=sizes, samples=samples, split=split, seed=seed, progress=progress
@@ -72,15 +74,14 @@ def learning_curves(
         preferences = pd.DataFrame(curves.preferences, columns=PREFERENCE_COLUMNS)
         preferences = preferences.astype({"cost": "Int64"})
         for name, table in (("curves.csv", scores), ("preferences.csv", preferences)):
-            marked = table.assign(synthetic_references=table["corpus"].map(is_synthetic))
-            write_frame(folder / name, marked)
+            write_frame(folder / name, table.join(marks, on="corpus"))
         scored = ScoredCurves(
             scores,
             preferences,
             pd.DataFrame(curves.test_sets),
             sizes=sorted(set(sizes)),
             method=" ".join(methods),
-            synthetic=synthetic(*chain(*pairs)),
+            origins=origins(*chain(*pairs)),
             informed=informed(scores["system"].unique()),
             signature={"method": " ".join(methods), "samples": samples, "seed": seed},
         )

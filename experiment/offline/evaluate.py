@@ -20,7 +20,7 @@ from ...generation.scoring.evaluation import NO_FILTERS, Evaluation, ScoreRow, s
 from ...generation.scoring.metrics import Scores
 from ...generation.scoring.splits import apart_from, cross_validation, holdout
 from ...progress import Progress
-from .remarks import filters_in_words, informed, synthetic
+from .remarks import filters_in_words, informed, origin_columns, origins
 
 
 def evaluate(
@@ -63,6 +63,7 @@ def evaluate(
         method = _method(corpus, split, folds, test, seed) + filters_in_words(filters)
         if order:
             method += f"; ia follows the order {', '.join(order)}"
+        whose = origins(corpus, test)
         if split == "holdout":
             corpus, test = (replace(corpus, items=tuple(i)) for i in holdout(corpus.items, seed)[1])
         try:
@@ -75,13 +76,13 @@ def evaluate(
             overlap=usual.overlap._asdict(),
             corpus=corpus.name,
             method=method,
-            synthetic=synthetic(corpus, test),
+            origins=whose,
             informed=informed(system.name for system in chosen),
             copying=[system.name for system in chosen if system.sees_references],
             signature={"corpus": corpus.name, "method": method, "seed": seed},
         )
         rows = pd.DataFrame(usual.rows, columns=ScoreRow._fields)  # keeps truth values as 0 and 1
-        write_frame(folder / "scores.csv", rows.assign(synthetic_references=bool(scored.synthetic)))
+        write_frame(folder / "scores.csv", rows.assign(**origin_columns(whose)))
         write_page(scores_page(scored), folder)
     return scored.summary()
 

@@ -60,8 +60,9 @@ def generate(
     if out.suffix.lower() == ".xml":
         write_challenge_xml(out, ((row.system, row.item, row.description) for row in results))
     else:
-        rows = (_cells(row, scenes[row.item], training.synthetic) for row in results)
-        write_csv(out, COLUMNS, rows)
+        origin = (training.synthetic, bool(training.unconfirmed))
+        rows = ((*_cells(row, scenes[row.item]), *origin) for row in results)
+        write_csv(out, (*COLUMNS, "unconfirmed"), rows)
     return results
 
 
@@ -92,6 +93,6 @@ def _put_in_words(
         return description, "; ".join(filter(None, [note, f"no phrase: {error.problems[0]}"]))
 
 
-def _cells(row: Generated, scene: Scene, synthetic: bool) -> tuple[object, ...]:
+def _cells(row: Generated, scene: Scene) -> tuple[object, ...]:
     attributes, phrase = format_description(row.description), row.description.phrase
-    return row.system, row.item, scene.domain, scene.id, attributes, phrase, row.note, synthetic
+    return row.system, row.item, scene.domain, scene.id, attributes, phrase, row.note

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 
+from ...analysis.reports.wording import Origins
 from ...generation.algorithms.learned import Adaptive
 from ...generation.filters import Filters
 from ...generation.scene import Corpus
@@ -12,9 +13,20 @@ def informed(names: Iterable[str]) -> list[str]:
     return [name for name in names if name.partition("@")[0] == Adaptive.name]
 
 
-def synthetic(*corpora: Corpus | None) -> list[str]:
-    """The names of the corpora whose references no person made."""
-    return list(dict.fromkeys(corpus.name for corpus in corpora if corpus and corpus.synthetic))
+def origins(*corpora: Corpus | None) -> Origins:
+    given = [corpus for corpus in corpora if corpus]
+    return Origins(
+        list(dict.fromkeys(corpus.name for corpus in given if corpus.synthetic)),
+        {corpus.name: count for corpus in given if (count := corpus.unconfirmed)},
+    )
+
+
+def origin_columns(of: Origins) -> dict[str, bool]:
+    """For a table of scores."""
+    return {
+        "synthetic_references": bool(of.synthetic),
+        "unconfirmed_references": bool(of.unconfirmed),
+    }
 
 
 def filters_in_words(filters: Filters) -> str:

@@ -6,11 +6,13 @@ from typing import Any
 
 from ...errors import InputError
 from ...files.output import output_file
-from ...generation.algorithms.registry import TABLE_6_SYSTEMS
+from ...generation.algorithms.base import System
+from ...generation.algorithms.registry import TABLE_6_SYSTEMS, SystemLike, resolve_systems
+from ...generation.outputs import write_outputs
 from ...progress import Progress
 from ..design.building import build_design
 from ..design.materials import load_materials, study_corpus
-from ..design.outside import read_outside
+from ..design.outside import read_outside, with_own_systems
 from ..design.sizing import fitting_numbers
 from ..settings.model import BUILTIN_CORPUS, DRAWN_PICTURES, Settings
 from ..settings.paths import resolve
@@ -21,6 +23,7 @@ from .folder import DATABASE_FILE, STUDY_FILE, Study, read_text_file
 from .sources import fingerprint, with_files_in_use
 
 PathLike = Path | str
+OWN_OUTPUTS = "own-systems.csv"
 
 
 def create_study(
@@ -28,7 +31,7 @@ def create_study(
     *,
     corpus: PathLike = BUILTIN_CORPUS,
     language: str = "en",
-    systems: Sequence[str] | None = None,
+    systems: Sequence[SystemLike] | None = None,
     outputs: Sequence[PathLike] = (),
     pictures: PathLike = "",
     translation: PathLike = "",
@@ -45,7 +48,8 @@ def create_study(
     """Write a study that is as near to the 2007 paper's as its systems and corpus allow.
 
     Without `systems` it compares those in `outputs`, or else the paper's fifteen, or on
-    photographs the speakers. Nothing is written unless the design can be built.
+    photographs the speakers. Nothing is written unless the design can be built. A system that is
+    not given by name is run now, and the study keeps its outputs: a study file never names code.
 
     With `participants` it keeps every item, and is as even as that number allows. A `sheet`
     gives the items, their factors and usually their phrases. The systems or the sheet are also
@@ -54,7 +58,8 @@ def create_study(
     folder = Path(folder).resolve()
     if trials is not None and (trials < 1 or not (participants or sheet)):
         raise InputError("A number of trials must be 1 or more, and goes with one of participants.")
-    for name in (STUDY_FILE, DATABASE_FILE):
+    names, runners = _names_and_own(systems or ())
+    for name in (STUDY_FILE, DATABASE_FILE, *[OWN_OUTPUTS] * bool(runners)):
         if (folder / name).exists():
             raise InputError(f"{folder / name}: a study is here already. Choose another folder.")
     values: dict[str, Any] = {
@@ -65,7 +70,7 @@ def create_study(
         "translation": _from_folder(translation, folder),
         "sheet": _from_folder(sheet, folder),
         "recordings": _from_folder(recordings, folder),
-        "systems": list(systems or ([] if sheet else TABLE_6_SYSTEMS)),
+        "systems": list(names or ([] if sheet else TABLE_6_SYSTEMS)),
         "outputs": [_from_folder(file, folder) for file in outputs],
         "seed": seed,
         "design": {"split": split, "participants": participants or 0}
@@ -74,6 +79,9 @@ def create_study(
     settings = parse_settings(values, "The study")
     loaded = study_corpus(settings, folder)
     outside = read_outside(settings, folder, loaded)
+    if runners:
+        outside = with_own_systems(outside, runners, loaded, folder / OWN_OUTPUTS, seed)
+        values["outputs"].append(OWN_OUTPUTS)
     if not systems and outside.systems:
         values["systems"] = [system.name for system in outside.systems]
     elif not systems and loaded.items[0].scene.photograph and loaded.items[0].references:
@@ -87,6 +95,8 @@ def create_study(
 
     texts = _starting_texts(settings, folder)
     built = build_design(settings, folder, texts, materials=materials, progress=progress)
+    if runners:
+        write_outputs(folder / OWN_OUTPUTS, outside.systems[-len(runners) :])
     for name, text in texts.items():
         if not (file := folder / f"{name}.md").exists():
             with output_file(file) as draft:
@@ -97,6 +107,12 @@ def create_study(
         sources = with_files_in_use(study, fingerprint(study, {}), built.files)
         replace_design(study.db, built.design, built.pictures, sources, settings.design.repeats)
     return study
+
+
+def _names_and_own(systems: Sequence[SystemLike]) -> tuple[list[str], list[System]]:
+    resolved = [one if isinstance(one, str) else resolve_systems([one])[0] for one in systems]
+    names = [one if isinstance(one, str) else one.name for one in resolved]
+    return names, [one for one in resolved if not isinstance(one, str)]
 
 
 def _from_folder(path: PathLike, folder: Path) -> str:

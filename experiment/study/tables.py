@@ -109,6 +109,7 @@ class Tables:
             "domain": display.domain,
             "language": design.language,
             "synthetic_references": int(design.synthetic_references),
+            "unconfirmed_references": int(design.unconfirmed_references > 0),
             **{factor_column(name): level for name, level in trial.levels.items()},
         }
 

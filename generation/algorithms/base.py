@@ -15,7 +15,7 @@ class System(ABC):
 
     name: str = ""
     pools_domains = False  # if false, a separate copy is trained for each domain
-    sees_references = False  # true only of `human`
+    sees_references = False  # true only of `human` and `human-words`
 
     def train(self, items: Sequence[Item]) -> None:
         """Learn from items that all have references. There may be none."""

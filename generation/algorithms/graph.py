@@ -4,11 +4,10 @@ from collections.abc import Callable, Mapping, Sequence
 from fractions import Fraction
 from math import log2
 
-from ..meaning import NEXT_TO
 from ..scene import LOCATION, AttributeSet, Description, Item, Property
 from ..search import alphabetical
 from .base import System
-from .preferences import cluster_costs, mention_rates
+from .preferences import Edge, cluster_costs, mention_rates, relation_rates, usable_relations
 from .subgraphs import SubgraphSearch
 
 RAREST_RATE = Fraction(1, 1024)
@@ -18,8 +17,8 @@ class Graph(System):
     """The cheapest distinguishing subgraph under given costs. Type is added afterwards.
 
     Free properties are tried in `order`, and kept when they rule out a remaining distractor.
-    Among equally cheap subgraphs, the one with the earliest properties wins. A property that has
-    no cost, and every relation, costs `default_cost`. With `relational`, the grid yields
+    Among equally cheap subgraphs, the one with the earliest properties wins. A relation is given
+    by its name. What has no cost costs `default_cost`. With `relational`, the grid yields
     "next to" relations in place of coordinates.
     """
 
@@ -27,8 +26,8 @@ class Graph(System):
 
     def __init__(
         self,
-        costs: Mapping[Property, int] | None = None,
-        order: Sequence[Property] = (),
+        costs: Mapping[Edge, int] | None = None,
+        order: Sequence[Edge] = (),
         *,
         default_cost: int = 1,
         relational: bool = False,
@@ -36,33 +35,32 @@ class Graph(System):
         self.default_cost, self.relational = default_cost, relational
         self._prefer(costs or {}, order)
 
-    def _prefer(self, costs: Mapping[Property, int], order: Sequence[Property]) -> None:
+    def _prefer(self, costs: Mapping[Edge, int], order: Sequence[Edge]) -> None:
         if self.default_cost < 1 or min(costs.values(), default=0) < 0:
             raise ValueError("Costs cannot be negative, and the default cost must be at least 1.")
         self.costs, self.order = dict(costs), list(order)
-        self._rank = {candidate: at for at, candidate in enumerate(order)}
+        self._places = {edge: at for at, edge in enumerate(order)}
+
+    def _rank(self, edge: Edge) -> int:
+        return self._places.get(edge, len(self._places))
 
     def describe(self, item: Item) -> Description:
-        scene = item.scene
-        relations = {edge.name for entity in scene.entities for edge in entity.relations}
-        if self.relational:
-            relations.add(NEXT_TO)
-        relation_costs = dict.fromkeys(sorted(relations), self.default_cost)
-        return SubgraphSearch(scene, self._price, relation_costs).run()
+        relations = usable_relations(item.scene, self.costs, of_grid=self.relational)
+        relation_costs = {name: self.costs.get(name, self.default_cost) for name in relations}
+        return SubgraphSearch(item.scene, self._price, relation_costs, self._rank).run()
 
     def _price(self, properties: AttributeSet) -> dict[Property, int]:
         usable = (p for p in properties if not (self.relational and p.name in LOCATION))
-        last = len(self._rank)
-        ordered = sorted(usable, key=lambda p: (self._rank.get(p, last), alphabetical(p)))
+        ordered = sorted(usable, key=lambda p: (self._rank(p), alphabetical(p)))
         return {p: self.costs.get(p, self.default_cost) for p in ordered}
 
 
 class TrainedGraph(Graph):
-    """Graph with its order and costs from how often each property is mentioned."""
+    """Graph with its order and costs from how often each property and relation is mentioned."""
 
     def __init__(
         self,
-        pricing: Callable[[Mapping[Property, Fraction]], Mapping[Property, int]],
+        pricing: Callable[[Mapping[Edge, Fraction]], Mapping[Edge, int]],
         *,
         default_cost: int,
         relational: bool = False,
@@ -71,11 +69,11 @@ class TrainedGraph(Graph):
         self.pricing = pricing
 
     def train(self, items: Sequence[Item]) -> None:
-        rates = mention_rates(items)
+        rates: dict[Edge, Fraction] = {**mention_rates(items), **relation_rates(items)}
         # What was never mentioned stays out of the order, to follow it alphabetically together
         # with what was never seen.
-        mentioned = (p for p in rates if rates[p])
-        order = sorted(mentioned, key=lambda p: (-rates[p], alphabetical(p)))
+        mentioned = (edge for edge in rates if rates[edge])
+        order = sorted(mentioned, key=lambda edge: (-rates[edge], _alphabetical(edge)))
         self._prefer(self.pricing(rates), order)
 
 
@@ -91,11 +89,16 @@ def k_means_graph(k: int = 2, *, relational: bool = False) -> TrainedGraph:
 def frequency_graph(*, free_properties: bool = False) -> TrainedGraph:
     """GRAPH-SC, or GRAPH-FP: the same, but the upper of two clusters of properties is free."""
 
-    def pricing(rates: Mapping[Property, Fraction]) -> dict[Property, int]:
+    def pricing(rates: Mapping[Edge, Fraction]) -> dict[Edge, int]:
         clusters = cluster_costs(rates) if free_properties else {}
         return {p: 0 if clusters.get(p) == 0 else _surprisal(rate) for p, rate in rates.items()}
 
     return TrainedGraph(pricing, default_cost=_surprisal(RAREST_RATE))
+
+
+def _alphabetical(edge: Edge) -> tuple[bool, tuple[str, str]]:
+    """Properties before relations."""
+    return (True, (edge, "")) if isinstance(edge, str) else (False, alphabetical(edge))
 
 
 def _surprisal(rate: Fraction) -> int:

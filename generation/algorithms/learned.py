@@ -6,14 +6,17 @@ different orders err differently, so the model is the average of a few.
 """
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
+from dataclasses import replace
 
 import numpy as np
 from scipy.special import expit
 
-from ..scene import AttributeSet, Description, Item, Property
+from ..meaning import fitting_entities
+from ..scene import TYPE, AttributeSet, Description, Item, Property, Scene
 from ..search import Budget
 from .base import System
+from .graph import Graph
 from .learned_choice import best_set, dice_gains, likely_sets
 from .learned_features import (
     SceneFeatures,
@@ -22,12 +25,14 @@ from .learned_features import (
     progress_of,
     properties_named,
 )
+from .learned_landmarks import DEEPER, LINK, Flat, Landmarks, depth_of, link_to, nested
 from .learned_regression import Bools, Floats, Regressors, design, fit
 from .learned_speakers import Habits, Speakers
+from .preferences import Edge, references_in, usable_relations
 
 
 class Learned(System):
-    """The distinguishing set with the highest expected Dice, for an unknown speaker."""
+    """The distinguishing description with the highest expected Dice, for an unknown speaker."""
 
     name = "learned"
     pools_domains = True
@@ -39,7 +44,7 @@ class Learned(System):
         self._model = SetModel(items, by_speaker=False)
 
     def describe(self, item: Item) -> Description:
-        return Description(self._model.best_bet(item))
+        return self._model.best_bet(item)
 
 
 class Adaptive(Learned):
@@ -61,29 +66,68 @@ class Adaptive(Learned):
     def describe(self, item: Item) -> Description:
         if item.speaker not in self._known:
             return super().describe(item)
-        return Description(self._personal.best_bet(item))
+        return self._personal.best_bet(item)
 
 
 class SetModel:
     """A distribution over the sets of a target's properties, fitted to the items' references."""
 
     def __init__(self, items: Sequence[Item], *, by_speaker: bool) -> None:
-        said = [reference.attributes for item in items for reference in item.references]
-        items = [item for item in items for _ in item.references]
+        self._landmarks, self._by_speaker = Landmarks(items, by_speaker=by_speaker), by_speaker
+        self._bets: dict[Hashable, Description] = {}
+        heard = [(item, self._landmarks.flat(item), one) for item, one in references_in(items)]
+        said = [flat.said(reference.description) for _, flat, reference in heard]
+        items = [replace(item, scene=flat.scene) for item, flat, _ in heard]
         # Rare and uncertain attributes betray a speaker's style, on which the rest depends.
         # Starting with the common ones works well only when the style is known.
         rarest_first, most_uncertain_first = _orders(items, said)
         orders = [rarest_first, most_uncertain_first]
         if by_speaker:
             orders.append(rarest_first[::-1])
-        self._chains = [Chain(names, items, said, by_speaker=by_speaker) for names in orders]
+        self._chains = [
+            Chain(sorted(names, key=depth_of), items, said, by_speaker=by_speaker)
+            for names in orders
+        ]
 
-    def best_bet(self, item: Item) -> AttributeSet:
-        """The distinguishing set with the highest expected Dice against a reference."""
+    def best_bet(self, item: Item) -> Description:
+        """The distinguishing description with the highest expected Dice against a reference."""
+        key = (item.scene, item.speaker, item.condition) if self._by_speaker else item.scene
+        if key not in self._bets:
+            flat = self._landmarks.flat(item)
+            said = nested(self._best_set(replace(item, scene=flat.scene), flat))
+            self._bets[key] = self._completed(said, item.scene)
+        return self._bets[key]
+
+    def _best_set(self, item: Item, flat: Flat) -> AttributeSet:
+        """The best with no landmark, with one, and so on; of those, one that rules out most."""
         properties = sorted(item.scene.target.properties)
         gains = np.mean([chain.gains(item, properties) for chain in self._chains], axis=0)
+        gains *= [flat.agreement.get(p, 1) for p in properties]
         rules_out = Targets.of([item.scene], [properties]).rules_out[0]
-        return frozenset(properties[at] for at in best_set(gains, rules_out, Budget(item.scene)))
+        # A link counts as being as deep as its landmark. Each landmark needs it, and a noun.
+        depths = np.array([depth_of(p.name) + p.name.endswith(LINK) for p in properties], int)
+        needed = np.array([p.name.endswith((LINK, DEEPER + TYPE)) for p in properties], bool)
+        options = [
+            best_set(gains, rules_out, Budget(item.scene), depths <= deepest, needed)
+            for deepest in range(depths.max(initial=0) + 1)
+        ]
+        best = max(
+            options, key=lambda at: (rules_out[at].any(axis=0).sum(), gains[len(at), at].sum())
+        )
+        return frozenset(properties[at] for at in best)
+
+    def _completed(self, said: Description, scene: Scene) -> Description:
+        """Where the likeliest landmark leaves a distractor, Graph looks for one that does not."""
+        relations = usable_relations(scene, self._landmarks.relations, of_grid=False)
+        if not relations or (fitting := len(fitting_entities(said, scene))) == 1:
+            return said
+        costs: dict[Edge, int] = {
+            **dict.fromkeys(relations, 1),
+            **dict.fromkeys(said.attributes, 0),
+        }
+        found = Graph(costs).describe(Item("", scene))
+        found = replace(found, attributes=found.attributes | said.attributes)
+        return found if len(fitting_entities(found, scene)) < fitting else said
 
 
 class Chain:
@@ -108,6 +152,10 @@ class Chain:
             bool,
         ).reshape(targets.present.shape)
         self._unmatchable = (sum(map(len, said)) - mentioned.sum()) / max(len(said), 1)
+        # A landmark's attributes are a choice only for a speaker who has named the relation.
+        self._links = {at: names.index(link) for at, n in enumerate(names) if (link := link_to(n))}
+        for at, link in self._links.items():
+            targets.present[:, at] &= mentioned[:, link]
         self._rates = targets.rates(mentioned)
         self._scenes = SceneFeatures(targets)
         self._speakers = Speakers(items, targets, mentioned) if by_speaker and self._names else None
@@ -131,7 +179,8 @@ class Chain:
             at = earlier.shape[1]
             if columns[at] is None:
                 return np.zeros(len(earlier))
-            return expit(self._weights.log_odds(self._design(target, earlier, habits), at))
+            p = expit(self._weights.log_odds(self._design(target, earlier, habits), at))
+            return p * earlier[:, self._links[at]] if at in self._links else p
 
         sets, weights = likely_sets(len(columns), probability)
         return dice_gains(sets[:, list(map(columns.index, properties))], weights, self._unmatchable)

@@ -55,13 +55,16 @@ def dice_gains(sets: Bools, weights: Floats, unmatchable: float) -> Floats:
     return (2 * weights / np.maximum(sizes, 1)) @ sets
 
 
-def best_set(gains: Floats, rules_out: Bools, budget: Budget) -> list[int]:
-    """The columns with the highest gain that rule out every distractor that can be ruled out.
+def best_set(
+    gains: Floats, rules_out: Bools, budget: Budget, allowed: Bools, needed: Bools
+) -> list[int]:
+    """The `allowed` columns with the highest gain that rule out every distractor that they can.
+    Those of them that are `needed` are always taken.
 
     Best-first branch and bound. The bound ignores distractors. While the set that attains it
     leaves one in, each property that would rule that one out starts a branch.
     """
-    rules_out = rules_out[:, rules_out.any(axis=0)]
+    rules_out = rules_out[:, rules_out[allowed].any(axis=0)]
     ranking = np.argsort(-gains, axis=1, kind="stable")
     ranked_gains = np.take_along_axis(gains, ranking, axis=1)
     sizes, tiebreak = np.arange(len(gains))[:, None], count()
@@ -78,8 +81,7 @@ def best_set(gains: Floats, rules_out: Bools, budget: Budget) -> list[int]:
         chosen[ranking[size]] = taken[size]
         heappush(queue, (-bounds[size], next(tiebreak), chosen, required, free))
 
-    everything = np.ones(len(rules_out), bool)
-    push(~everything, everything)
+    push(allowed & needed, allowed & ~needed)
     while True:
         *_, chosen, required, free = heappop(queue)
         left = ~rules_out[chosen].any(axis=0)

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..scene import TYPE, Property, Scene
+from .learned_landmarks import DEEPER
 from .learned_regression import Bools, Floats, Group
 
 MOST_LEVELS = 40  # the commonest values, scenes and so on get a weight of their own
@@ -107,6 +108,8 @@ def progress_of(targets: Targets, earlier: Bools, rates: Floats) -> Floats:
 def default_log_odds(targets: Targets, earlier: Bools) -> Floats:
     """Before any training: a speaker names the type and what helps, and seldom anything else."""
     at = earlier.shape[1]
-    is_type = np.array([p is not None and p.name == TYPE for p in targets.column(at)])
+    is_type = np.array(
+        [p is not None and p.name.lstrip(DEEPER) == TYPE for p in targets.column(at)]
+    )
     helps = (targets.left_by(earlier) & targets.rules_out[:, at]).any(axis=1)
     return -2.0 + 1.0 * helps + 3.0 * is_type

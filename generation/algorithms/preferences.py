@@ -5,8 +5,18 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from fractions import Fraction
 from functools import cache
 from itertools import accumulate
+from typing import TypeAlias
 
-from ..scene import Item, Property, Reference
+from ..meaning import NEXT_TO, landmarks_for, stated_relations
+from ..scene import Item, Property, Reference, Scene
+
+Edge: TypeAlias = Property | str  # of a scene's graph: a property, or the name of a relation
+
+
+def usable_relations(scene: Scene, heard: Iterable[Edge], *, of_grid: bool) -> list[str]:
+    """Those that the scene states or that speakers were `heard` to use, and perhaps "next to"."""
+    named = (edge for edge in heard if isinstance(edge, str))
+    return sorted(stated_relations(scene).union(named, [NEXT_TO] * of_grid))
 
 
 def references_in(items: Iterable[Item]) -> Iterator[tuple[Item, Reference]]:
@@ -39,7 +49,19 @@ def mention_rates(items: Iterable[Item]) -> dict[Property, Fraction]:
     return {p: Fraction(mentioned[p], count) for p, count in present.items()}
 
 
-def cluster_costs(rates: Mapping[Property, Fraction], k: int = 2) -> dict[Property, int]:
+def relation_rates(items: Iterable[Item]) -> dict[str, Fraction]:
+    """The same for each relation that some reference gives its target."""
+    pairs = list(references_in(items))
+    mentioned = Counter(name for _, reference in pairs for name in dict(reference.landmarks))
+    scenes = Counter(item.scene for item, _ in pairs) if mentioned else {}
+    present = {
+        name: sum(n for scene, n in scenes.items() if landmarks_for(scene.target, name, scene))
+        for name in mentioned
+    }
+    return {name: Fraction(n, max(n, present[name])) for name, n in mentioned.items()}
+
+
+def cluster_costs(rates: Mapping[Edge, Fraction], k: int = 2) -> dict[Edge, int]:
     """Costs from 0 (the most frequent cluster) to k - 1. What was never said costs the most."""
     clusters = k_means(list(rates.values()), k)
     rank = {rate: cost for cost, cluster in enumerate(reversed(clusters)) for rate in cluster}

@@ -17,6 +17,7 @@ from .graph import frequency_graph, k_means_graph
 from .human import Human
 from .incremental import Dit, Incremental, Nil
 from .limited import Limited
+from .relational import RelationalIncremental
 from .tree import DecisionTree
 
 SystemLike: TypeAlias = str | System | Callable[[Scene], Output]
@@ -29,6 +30,7 @@ def _on_demand(module: str, name: str) -> Callable[[], System]:
 
 SYSTEMS: dict[str, Callable[[], System]] = {
     "ia": Incremental,
+    "ia-relational": RelationalIncremental,
     "graph": k_means_graph,
     "graph-relational": partial(k_means_graph, relational=True),
     "full-brevity": FullBrevity,
@@ -36,6 +38,7 @@ SYSTEMS: dict[str, Callable[[], System]] = {
     "learned": _on_demand("learned", "Learned"),
     "adaptive": _on_demand("learned", "Adaptive"),
     "human": Human,
+    "human-words": partial(Human, verbatim=True),
     "CAM-B": partial(Cam, updated=False),
     "CAM-BU": partial(Cam, updated=True),
     "CAM-T": partial(TrainedCam, updated=False),
@@ -86,6 +89,8 @@ def canonical_name(name: str) -> str:
     if base.casefold() not in known:
         every = [*SYSTEMS, MINIMAL, f"{MINIMAL}+ATTRIBUTE"]
         hint = suggest(base, every) or f" The systems are {', '.join(every)}."
+        if ":" in name:
+            hint = " Code of your own runs only when the command line's --systems names it."
         raise InputError(f"There is no system '{name}'.{hint}")
     if at and not re.fullmatch(r"[1-9][0-9]{0,8}", size):
         raise InputError(f"'{name}': after @ comes a number of descriptions, as in ia@10.")

@@ -13,10 +13,11 @@ from itertools import count
 from math import inf
 from typing import NamedTuple
 
-from ..meaning import related
+from ..meaning import landmarks_for, related
 from ..scene import Description, Landmark, Property, Scene
 from ..search import Budget, first_cheapest_cover, union
 from .base import type_of
+from .preferences import Edge
 
 MOST_LANDMARK_DEPTH = 3  # "the fan next to the chair above the desk below the sofa"
 
@@ -31,32 +32,39 @@ class Part(NamedTuple):
 
 
 class SubgraphSearch:
-    """`price` gives the properties that may be used of an entity, in search order, with costs."""
+    """`price` gives the properties that may be used of an entity, in search order, with costs.
+    A relation comes before those of a later `rank`."""
 
     def __init__(
         self,
         scene: Scene,
         price: Callable[[frozenset[Property]], Mapping[Property, int]],
         relation_costs: Mapping[str, int],
+        rank: Callable[[Edge], int],
     ) -> None:
+        self._rank = rank
         self._scene, self._price, self._relation_costs = scene, price, relation_costs
         self._entities = scene.entities
         self._everyone = (1 << len(self._entities)) - 1
         self._budget = Budget(scene)
         self._held_back = False  # whether the ceiling kept any tree out of this round
         index = {entity.id: at for at, entity in enumerate(self._entities)}
-        self._links = {
-            name: [[index[other.id] for other in related(e, name, scene)] for e in self._entities]
-            for name in relation_costs
-        }
+        # By relation and entity: the landmarks to try, and all that a listener might take for one.
+        self._links, self._reach = (
+            {
+                name: [[index[other.id] for other in find(e, name, scene)] for e in self._entities]
+                for name in relation_costs
+            }
+            for find in (landmarks_for, related)
+        )
 
     def run(self) -> Description:
         """The cheapest tree. If none distinguishes, the cheapest that rules out the most."""
         best, left, cost = [], self._everyone, inf
         # Round by round, dearer landmarks are let in, until none could improve on the best.
-        for ceiling in count(1, min(self._relation_costs.values(), default=1)):
+        for ceiling in count(1, max(1, min(self._relation_costs.values(), default=1))):
             self._held_back = False
-            parts = list(self._edges((0,), ceiling))
+            parts = sorted(self._edges((0,), ceiling), key=self._place)
             masks = [self._everyone & ~part.fits for part in parts]
             costs = [part.cost for part in parts]
             chosen = first_cheapest_cover(union(masks), masks, costs, self._budget)
@@ -67,6 +75,10 @@ class SubgraphSearch:
                 break
         return self._describe(0, best)
 
+    def _place(self, part: Part) -> int:
+        edge = part.edges[0]
+        return self._rank(edge.relation if isinstance(edge, Landmark) else edge)
+
     def _edges(self, path: tuple[int, ...], ceiling: int) -> Iterator[Part]:
         """Single edges at the end of `path`: properties, then landmarks not yet on the path."""
         at = path[-1]
@@ -76,7 +88,7 @@ class SubgraphSearch:
         landmarks: dict[int, Part] = {}
         for name, links in self._links.items() if len(path) <= MOST_LANDMARK_DEPTH else ():
             cost = self._relation_costs[name]
-            neighbours = [sum(1 << other for other in others) for others in links]
+            neighbours = [sum(1 << other for other in others) for others in self._reach[name]]
             for other in (other for other in links[at] if other not in path):
                 for tree in self._trees((*path, other), ceiling - cost):
                     self._budget.spend(len(links))

@@ -89,7 +89,7 @@ def _tally(values: Iterable[str | None]) -> dict[str, int]:
 
 
 def _lacks_positions(item: Item) -> bool:
-    return not (item.scene.photograph or all(entity.cell for entity in item.scene.entities))
+    return not item.scene.is_laid_out
 
 
 def _shares_cells(item: Item) -> bool:
@@ -99,12 +99,15 @@ def _shares_cells(item: Item) -> bool:
 
 def _oddities(items: Sequence[Item]) -> list[str]:
     def said(item: Item) -> list[Description]:
-        return [Description(reference.attributes) for reference in item.annotated]
+        return [reference.description for reference in item.annotated]
 
     checks: dict[str, Callable[[Item], bool]] = {
         "without a reference, which train nothing and get no Dice": lambda i: not i.references,
         "whose references are words alone, which train nothing and get no Dice": lambda i: bool(
             i.references and not i.annotated
+        ),
+        "with an annotation that nobody has confirmed": lambda i: (
+            not all(reference.is_confirmed for reference in i.annotated)
         ),
         "with unknown positions": _lacks_positions,
         "with two entities in one cell": _shares_cells,
@@ -112,7 +115,7 @@ def _oddities(items: Sequence[Item]) -> list[str]:
             not is_distinguishable(i.scene)
         ),
         "whose reference has `other` or `unknown`": lambda i: any(
-            p.is_placeholder for d in said(i) for p in d.attributes
+            p.is_placeholder for d in said(i) for part in d.parts for p in part.attributes
         ),
         "whose reference gives one attribute two values": lambda i: any(
             len({p.name for p in d.attributes}) < len(d.attributes) for d in said(i)

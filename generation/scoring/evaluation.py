@@ -1,7 +1,7 @@
 """Scoring systems on held-out items: the rows of scores.csv."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import NamedTuple
 
 from ...errors import InputError, suggest
@@ -12,7 +12,7 @@ from ..describing import describe_folds, prepare_systems
 from ..filters import Filters
 from ..meaning import shortcoming
 from ..notation import format_description
-from ..scene import Corpus, Description, Item, without_location
+from ..scene import Corpus, Description, Item, is_unlocated
 from .metrics import score
 from .splits import SPLITS, Fold, Overlap, apart_from, cross_validation, holdout, overlap
 
@@ -87,7 +87,7 @@ def score_systems(
     runs = [Fold(part.training, [*part.test, *development]) for part in parts]
     for item, said in describe_folds(chosen, runs, progress):
         if not filters.location:  # an outside system's output may still hold coordinates
-            said = [replace(d, attributes=without_location(d.attributes)) for d in said]
+            said = [description.keeping(is_unlocated) for description in said]
         scored = _rows(item, said)
         for system, description in zip(chosen, said, strict=True):
             if item.id in in_development:

@@ -6,7 +6,7 @@ from statistics import fmean
 from typing import NamedTuple
 
 from ..meaning import fitting_entities, is_phrase_only
-from ..scene import TYPE, AttributeSet, Description, Item, Property, Scene
+from ..scene import TYPE, AttributeSet, Description, Item, Scene
 from ..search import exclusions, first_cheapest_set
 
 
@@ -21,15 +21,56 @@ class Scores(NamedTuple):
     minimal_without_type: bool | None = None
 
 
+class Shared(NamedTuple):
+    """How many elements two descriptions have in common, and how many each has."""
+
+    both: int
+    first: int
+    second: int
+
+    @property
+    def is_all(self) -> bool:
+        return self.both == self.first == self.second
+
+    @property
+    def dice(self) -> float:
+        return 1.0 if self.is_all else 2 * self.both / (self.first + self.second)
+
+    @property
+    def masi(self) -> float:
+        if self.is_all:
+            return 1.0
+        weight = 2 / 3 if self.both in (self.first, self.second) else 1 / 3
+        return self.both / (self.first + self.second - self.both) * weight
+
+
 def dice(a: Set[object], b: Set[object]) -> float:
-    return 2 * len(a & b) / (len(a) + len(b)) if a or b else 1.0
+    return Shared(len(a & b), len(a), len(b)).dice
 
 
 def masi(a: Set[object], b: Set[object]) -> float:
     """Jaccard's index, times 1 for equal sets, 2/3 for a subset and 1/3 for other overlaps."""
-    if a == b:
-        return 1.0
-    return len(a & b) / len(a | b) * (2 / 3 if a <= b or b <= a else 1 / 3)
+    return Shared(len(a & b), len(a), len(b)).masi
+
+
+def shared_by(a: Description, b: Description) -> Shared:
+    """A relation is one element, and so is each property of a landmark, which can match only a
+    landmark's. Landmarks are paired so as to share the most, whatever their relations."""
+    both = len(a.attributes & b.attributes)
+    if a.landmarks and b.landmarks:
+        from scipy.optimize import linear_sum_assignment  # slow to import
+
+        common = [
+            [(mine == theirs) + shared_by(one, other).both for theirs, other in b.landmarks]
+            for mine, one in a.landmarks
+        ]
+        pairs = zip(*linear_sum_assignment(common, maximize=True), strict=True)
+        both += sum(common[row][column] for row, column in pairs)
+    return Shared(both, size_of(a), size_of(b))
+
+
+def size_of(description: Description) -> int:
+    return len(description.attributes) + sum(1 + size_of(one) for _, one in description.landmarks)
 
 
 def score(description: Description, item: Item) -> Scores:
@@ -50,13 +91,11 @@ def score(description: Description, item: Item) -> Scores:
         )
     if not item.annotated:
         return scores
-    # References hold no relations, so each counts as one more thing that the speaker did not say.
-    said = attributes | {Property(edge.relation, str(at)) for at, edge in enumerate(landmarks)}
-    references = [reference.attributes for reference in item.annotated]
+    common = [shared_by(description, reference.description) for reference in item.annotated]
     return scores._replace(
-        dice=fmean([dice(said, reference) for reference in references]),
-        masi=fmean([masi(said, reference) for reference in references]),
-        exact=references.count(said) / len(references),
+        dice=fmean([one.dice for one in common]),
+        masi=fmean([one.masi for one in common]),
+        exact=fmean([one.is_all for one in common]),
     )
 
 

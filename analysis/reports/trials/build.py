@@ -48,7 +48,12 @@ MARKS = {  # column: (the mark on every table and figure, the warning on the pag
     "synthetic_references": (
         "Synthetic references",
         "Dice and MASI were scored against a synthetic speaker, so they do not measure likeness "
-        "to what people say.",
+        "to what people say. Any phrases of `human` and `human-words` are that speaker's too.",
+    ),
+    "unconfirmed_references": (
+        "Unconfirmed annotations",
+        "What systems learned, and their Dice and MASI, rest on annotations that a program "
+        "proposed and nobody has confirmed.",
     ),
 }
 

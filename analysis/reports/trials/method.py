@@ -109,6 +109,8 @@ def _design(design: Outline, repeats: int, trials: pd.DataFrame) -> str:
         )
     if design.synthetic_references:
         words += " Dice and MASI were scored against a synthetic speaker, not against people."
+    if unconfirmed := design.unconfirmed_references:
+        words += f" Of the corpus's annotations, {unconfirmed:,} were automatic and unconfirmed."
     return words
 
 

@@ -11,7 +11,7 @@ from ...spelling import label
 PICTURES = "pictures"
 SHEET_SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx")
 REQUIRED_SHEETS = ("entities", "scenes")
-SHEETS = (*REQUIRED_SHEETS, "relations", "references")
+SHEETS = (*REQUIRED_SHEETS, "relations", "references", "annotations")
 REGIONS = "regions"  # the one sheet of a corpus of photographs
 
 

@@ -5,27 +5,23 @@ The format is described in docs/own-materials.md.
 
 import re
 from collections import defaultdict
-from collections.abc import Mapping
 from itertools import chain
 from pathlib import Path
 
 from ....errors import InputError, suggest
-from ...domains import tuna_spelling
-from ...notation import parse_description
 from ...scene import (
     LOCATION,
     PLACEHOLDERS,
     Columns,
     Corpus,
     Entity,
-    Item,
     Property,
-    Reference,
-    Scene,
 )
-from ...spelling import fold, fold_name, label
+from ...spelling import fold_name, label
+from .annotations import OPTIONAL, REQUIRED, annotations_in, with_annotations
 from .folder import PICTURES, REQUIRED_SHEETS, MaterialsFolder
-from .scenes import add_relations, build_scenes
+from .references import build_items, spelled, strange_values
+from .scenes import build_scenes
 from .sheets import CheckedSheet, SheetRow, agreed, problems_in, read_sheet
 
 # Each sheet's required and optional columns. The entities' other columns are their attributes, and
@@ -34,7 +30,11 @@ COLUMNS = {
     "entities": (("entity",), ("picture",)),
     "scenes": (("scene", "entity", "target"), ("column", "row", "grid", "domain")),
     "relations": (("scene", "entity", "relation", "other"), ()),
-    "references": (("scene",), ("attributes", "speaker", "text", "language")),
+    "references": (
+        ("scene",),
+        ("attributes", "speaker", "text", "language", "condition", "synthetic"),
+    ),
+    "annotations": (REQUIRED, OPTIONAL),
 }
 RESERVED = r"[=,]| if "  # what separates the properties of a lexicon entry
 
@@ -45,11 +45,14 @@ def read_materials(path: Path) -> Corpus:
     sheets = _read_sheets(folder)
     name = path.resolve().name
     entities = _entities(sheets["entities"], folder)
-    scenes = build_scenes(sheets["scenes"], entities, label(name))
-    if "relations" in sheets:
-        scenes = add_relations(sheets["relations"], scenes)
-    references = sheets.get("references") or CheckedSheet(path, ())
-    items = _items(scenes, references, entities, _own_columns(sheets["scenes"]))
+    relations, references, annotations = (
+        sheets.get(optional) or CheckedSheet(path, ())
+        for optional in ("relations", "references", "annotations")
+    )
+    scenes = build_scenes(sheets["scenes"], relations, entities, label(name))
+    items = build_items(scenes, references, _own_columns(sheets["scenes"]))
+    items = tuple(with_annotations(items, annotations_in(annotations)))
+    synthetic = True in {row.is_yes("synthetic") for row in references}
     language = label(agreed(references.rows, "language")) or "en"
     if problems := problems_in(sheets.values()):
         raise InputError(*problems)
@@ -57,7 +60,8 @@ def read_materials(path: Path) -> Corpus:
         name,
         items,
         language,
-        oddities=folder.oddities,
+        synthetic,
+        oddities=(*folder.oddities, *strange_values(items)),
         pictures=folder.pictures,
         lexicons=folder.lexicons,
     )
@@ -112,7 +116,7 @@ def _attribute_columns(sheet: CheckedSheet) -> list[str]:
 
 
 def _property(row: SheetRow, column: str) -> Property:
-    prop = _spelled(column, row[column])
+    prop = spelled(column, row[column])
     if prop.value in PLACEHOLDERS:
         row.report(column, f"'{row[column]}' cannot be said. Leave it empty, or name the value.")
     elif re.search(RESERVED, prop.value):
@@ -145,53 +149,3 @@ def _own_columns(sheet: CheckedSheet) -> dict[str, Columns]:
     for row in sheet if own else ():
         rows[label(row["scene"])].append(row)
     return {scene: tuple((name, agreed(rows[scene], name)) for name in own) for scene in rows}
-
-
-def _items(
-    scenes: Mapping[str, Scene | None],
-    sheet: CheckedSheet,
-    entities: Mapping[str, Entity],
-    columns: Mapping[str, Columns],
-) -> tuple[Item, ...]:
-    """One item a scene, or one for each of its speakers where the references name them."""
-    known = {str(prop) for entity in entities.values() for prop in entity.properties}
-    spoken: dict[str, dict[str, list[Reference]]] = defaultdict(lambda: defaultdict(list))
-    for row in sheet:
-        reference = _reference(row, known)
-        if scene := row.choice("scene", scenes, "the scenes sheet"):
-            spoken[scene][label(row["speaker"])].append(reference)
-    return tuple(
-        Item(
-            f"{name}/{speaker}" if speaker else name,
-            scene,
-            tuple(references),
-            speaker or None,
-            columns=columns.get(name, ()),
-        )
-        for name, scene in scenes.items()
-        if scene
-        for speaker, references in spoken.get(name, {"": []}).items()
-    )
-
-
-def _reference(row: SheetRow, known: set[str]) -> Reference:
-    text = " ".join(row["text"].split()) or None
-    if text and not row["attributes"]:
-        return Reference(frozenset(), text, is_annotated=False)
-    try:
-        description = parse_description(row.name("attributes"), _spelled)
-    except InputError as error:
-        row.report("attributes", str(error))
-        return Reference(frozenset())
-    if description.landmarks:
-        row.report("attributes", "give only the target's own attributes, without relations.")
-    for prop in sorted(description.attributes):
-        position = prop.name in LOCATION and prop.value.isdecimal()
-        if not (str(prop) in known or position or prop.is_placeholder):
-            row.report("attributes", f"no entity has '{prop}'.{row.hint(str(prop), known)}")
-    return Reference(description.attributes, text)
-
-
-def _spelled(name: str, value: str) -> Property:
-    # TUNA's attributes keep TUNA's spelling, so that furniture and people need no pictures.
-    return tuna_spelling(*fold(name, value))

@@ -3,34 +3,21 @@
 import math
 import re
 from collections import Counter, defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from typing import NamedTuple
 
+from ...identity import scene_id
+from ...meaning import GRID_RELATIONS, lies_towards
 from ...scene import COLUMN, ROW, Entity, Property, Relation, Scene
 from ...spelling import fold_name, fold_value, label, parse_grid
-from .sheets import CheckedSheet, SheetRow, agreed
+from .sheets import NO, YES, CheckedSheet, SheetRow, agreed
 
-TARGET_MARKS = ("1", "x", "y", "target")
-DISTRACTOR_MARKS = ("", "0", "n", "-", "distractor")
-
-
-class Spatial(NamedTuple):
-    converse: str
-    holds: Callable[[int, int], bool]  # given how far right of and below the other one lies
-
-
-SPATIAL = {
-    "next-to": Spatial("next-to", lambda _right, _down: True),
-    "left-of": Spatial("right-of", lambda right, _down: right < 0),
-    "right-of": Spatial("left-of", lambda right, _down: right > 0),
-    "above": Spatial("below", lambda _right, down: down < 0),
-    "below": Spatial("above", lambda _right, down: down > 0),
-}
+TARGET_MARKS = (*YES, "target")
+DISTRACTOR_MARKS = (*NO, "distractor")
 
 
 def build_scenes(
-    sheet: CheckedSheet, entities: Mapping[str, Entity], domain: str
+    sheet: CheckedSheet, relations: CheckedSheet, entities: Mapping[str, Entity], domain: str
 ) -> dict[str, Scene | None]:
     """Every scene that the sheet names; None for one whose problems have been reported."""
     rows_of: dict[str, list[SheetRow]] = defaultdict(list)
@@ -42,16 +29,28 @@ def build_scenes(
     members = {name: _members(name, rows, entities, rows_of) for name, rows in rows_of.items()}
     default = _smallest_grid([placed for placed in members.values() if placed])
     scenes: dict[str, Scene | None] = dict.fromkeys(rows_of)
-    # The same things in other cells are no new scene, to a statistic or to a trained system.
-    first_names: dict[tuple[str, ...], str] = {}
     for name, placed in members.items():
         rows = rows_of[name]
         own_domain = label(agreed(rows, "domain")) or domain
         if placed and (grid := _grid(rows, placed, default)):
-            target, *others = (entity.id.partition("#")[0] for entity in placed)
-            scene_id = first_names.setdefault((own_domain, target, *sorted(others)), name)
-            scenes[name] = Scene(scene_id, own_domain, placed[0], tuple(placed[1:]), *grid)
-    return scenes
+            scenes[name] = Scene(name, own_domain, placed[0], tuple(placed[1:]), *grid)
+    if relations.rows:
+        scenes = _with_relations(relations, scenes)
+    # The same things in other cells are no new scene, to a statistic or to a trained system.
+    first_names: dict[str, str] = {}
+    return {
+        name: scene and replace(scene, id=first_names.setdefault(_content(scene), name))
+        for name, scene in scenes.items()
+    }
+
+
+def _content(scene: Scene) -> str:
+    """Which things it has, and how they are related. Two with equal attributes may look unlike."""
+    target, *others = (
+        Entity(e.id, frozenset([Property("is", e.id.partition("#")[0])]), relations=e.relations)
+        for e in scene.entities
+    )
+    return scene_id(scene.domain, target, others)
 
 
 def _members(
@@ -134,7 +133,7 @@ def _grid(
     return grid
 
 
-def add_relations(
+def _with_relations(
     sheet: CheckedSheet, scenes: Mapping[str, Scene | None]
 ) -> dict[str, Scene | None]:
     """The scenes with the sheet's relations, and with the converse of each spatial one."""
@@ -151,8 +150,8 @@ def add_relations(
         )
         if one and other and relation and _is_possible(row, one, relation, other):
             edges[name, one.id].add(Relation(relation, other.id))
-            if relation in SPATIAL:
-                edges[name, other.id].add(Relation(SPATIAL[relation].converse, one.id))
+            if relation in GRID_RELATIONS:
+                edges[name, other.id].add(Relation(GRID_RELATIONS[relation].converse, one.id))
 
     def related(name: str, scene: Scene) -> Scene:
         target, *distractors = (
@@ -167,11 +166,7 @@ def add_relations(
 def _is_possible(row: SheetRow, one: Entity, relation: str, other: Entity) -> bool:
     if one is other:
         row.report("other", "is the entity itself.")
-    elif relation not in SPATIAL:
-        return True
-    elif not (one.cell and other.cell):
-        row.report("relation", f"'{relation}' needs positions, and this scene has none.")
-    elif not SPATIAL[relation].holds(one.cell[0] - other.cell[0], one.cell[1] - other.cell[1]):
+    elif relation in GRID_RELATIONS and not lies_towards(one, relation, other):
         row.report("relation", f"by their positions, '{one.id}' is not {relation} '{other.id}'.")
     else:
         return True

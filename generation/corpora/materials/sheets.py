@@ -6,10 +6,11 @@ from itertools import islice
 from pathlib import Path
 
 from ....errors import MOST_PROBLEMS_SHOWN, InputError, suggest
-from ...spelling import fold_name, label
+from ...spelling import fold_name, fold_value, label
 
 MOST_ROWS = 200_000
 MOST_NAMES_COMPARED = 2000
+YES, NO = ("1", "x", "y"), ("", "0", "n", "-")
 NOTES = ("note", "notes", "comment", "comments", "remarks", "opmerking", "opmerkingen")
 
 
@@ -46,6 +47,13 @@ class SheetRow:
         if not self[column]:
             self.report(column, "is empty. Fill it in on every row.")
         return label(self[column])
+
+    def is_yes(self, column: str) -> bool:
+        """An empty cell is a no."""
+        answer = fold_value(self[column])
+        if answer not in (*YES, *NO):
+            self.report(column, f"'{self[column]}' is unclear. Put yes or no.")
+        return answer in YES
 
     def choice(self, column: str, known: Collection[str], where: str) -> str | None:
         """A name that must be among `known`, or None after reporting that it is not."""

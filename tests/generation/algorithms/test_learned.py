@@ -56,7 +56,8 @@ def test_the_choice_has_the_highest_expected_dice_by_brute_force(scene, seed):
     def expected(attributes):
         return weights @ [dice(attributes, reference) for reference in references]
 
-    places = best_set(dice_gains(sets, weights, 1), rules_out(scene), Budget(scene))
+    every = np.ones(len(columns), bool)
+    places = best_set(dice_gains(sets, weights, 1), rules_out(scene), Budget(scene), every, ~every)
     chosen, candidates = frozenset(columns[at] for at in places), best_possible_sets(scene)
     assert chosen in candidates
     assert expected(chosen) == pytest.approx(max(map(expected, candidates)))
@@ -65,7 +66,9 @@ def test_the_choice_has_the_highest_expected_dice_by_brute_force(scene, seed):
 def test_a_search_past_its_budget_stops():
     gains = np.outer(1 / np.arange(1, 5), [0.0, 0.0, 0.0])
     with pytest.raises(SearchBudgetError):
-        best_set(gains, rules_out(SCENE), Budget(SCENE, steps=20))
+        best_set(
+            gains, rules_out(SCENE), Budget(SCENE, steps=20), np.ones(3, bool), np.zeros(3, bool)
+        )
 
 
 def test_likely_sets_are_exact_when_few():

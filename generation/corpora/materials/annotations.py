@@ -1,0 +1,95 @@
+"""The sheet of annotations: what `refexp annotate` proposes, and what a person has confirmed."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import NamedTuple
+
+from ....errors import InputError
+from ....files.output import write_csv
+from ...notation import format_description
+from ...scene import Description, Item, Reference
+from ...spelling import label
+from .references import NOTHING, meaning_in
+from .sheets import CheckedSheet, problems_in, read_sheet
+
+REQUIRED, OPTIONAL = ("item", "text", "attributes"), ("confidence", "confirmed", "proposed")
+
+Key = tuple[str, str]
+
+
+class Annotation(NamedTuple):
+    """`confidence` is the chance that a proposal is right as a whole."""
+
+    item: str
+    text: str
+    meaning: Description
+    confidence: float | None = None
+    is_confirmed: bool = False
+
+    @property
+    def key(self) -> Key:
+        return key_of(self.item, self.text)
+
+
+def key_of(item: str, text: str) -> Key:
+    return label(item), label(text)
+
+
+def written(meaning: Description) -> str:
+    return format_description(meaning) or NOTHING
+
+
+def write_annotations(path: Path, annotations: Iterable[Annotation]) -> None:
+    """A proposal is written twice, so that a correction is known for a person's."""
+    rows = (
+        (item, text, cell, None, "yes", "")
+        if is_confirmed
+        else (item, text, cell, sure, "no", cell)
+        for item, text, meaning, sure, is_confirmed in annotations
+        for cell in [written(meaning)]
+    )
+    write_csv(path, (*REQUIRED, *OPTIONAL), rows)
+
+
+def read_annotations(path: Path) -> dict[Key, Annotation]:
+    sheet = read_sheet(path, REQUIRED, OPTIONAL)
+    found = annotations_in(sheet)
+    if problems := problems_in([sheet]):
+        raise InputError(*problems)
+    return found
+
+
+def annotations_in(sheet: CheckedSheet) -> dict[Key, Annotation]:
+    found: dict[Key, Annotation] = {}
+    for row in sheet:
+        if not row["attributes"]:
+            continue
+        meaning = meaning_in(row, "attributes")
+        is_corrected = bool(row["proposed"]) and meaning_in(row, "proposed") != meaning
+        is_confirmed = row.is_yes("confirmed") or is_corrected
+        new = Annotation(row["item"], row["text"], meaning, None, is_confirmed)
+        old = found.setdefault(new.key, new)
+        if old.is_confirmed and is_confirmed and old.meaning != meaning:
+            row.report("attributes", "an earlier row confirms other attributes for these words.")
+        elif is_confirmed:
+            found[new.key] = new
+    return found
+
+
+def with_annotations(items: Iterable[Item], annotations: Mapping[Key, Annotation]) -> list[Item]:
+    """A proposal never takes the place of what a person has annotated."""
+
+    def annotated(item: Item, reference: Reference) -> Reference:
+        new = annotations.get(key_of(item.id, reference.text or ""))
+        if not new or (reference.is_annotated and reference.is_confirmed and not new.is_confirmed):
+            return reference
+        attributes, landmarks = new.meaning.attributes, new.meaning.landmarks
+        return Reference(attributes, reference.text, True, landmarks, new.is_confirmed)
+
+    return [
+        replace(item, references=tuple(annotated(item, one) for one in item.references))
+        if annotations
+        else item
+        for item in items
+    ]
