@@ -1,5 +1,6 @@
 """The sheet of annotations: what `refexp annotate` proposes, and what a person has confirmed."""
 
+import re
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from pathlib import Path
@@ -68,13 +69,18 @@ def annotations_in(sheet: CheckedSheet) -> dict[Key, Annotation]:
         meaning = meaning_in(row, "attributes")
         is_corrected = bool(row["proposed"]) and meaning_in(row, "proposed") != meaning
         is_confirmed = row.is_yes("confirmed") or is_corrected
-        new = Annotation(row["item"], row["text"], meaning, None, is_confirmed)
+        new = Annotation(row["item"], row["text"], meaning, _share(row["confidence"]), is_confirmed)
         old = found.setdefault(new.key, new)
         if old.is_confirmed and is_confirmed and old.meaning != meaning:
             row.report("attributes", "an earlier row confirms other attributes for these words.")
         elif is_confirmed:
             found[new.key] = new
     return found
+
+
+def _share(cell: str) -> float | None:
+    """It only orders the proposals, so whatever a spreadsheet has made of it will do."""
+    return float(cell.replace(",", ".")) if re.fullmatch(r"[01]([.,]\d+)?", cell) else None
 
 
 def with_annotations(items: Iterable[Item], annotations: Mapping[Key, Annotation]) -> list[Item]:

@@ -1,0 +1,1 @@
+"""From a speaker's words back to attributes: what `refexp annotate` proposes."""
