@@ -18,7 +18,7 @@ from pydantic import ValidationError
 
 from .. import __version__
 from ..errors import InputError
-from ..files.output import output_file, output_folder, write_csv
+from ..files.output import ARCHIVE_COMMENT, output_file, output_folder, write_csv
 from ..files.records import parse_json
 from ..files.tables import MOST_BYTES, Where, read_table
 from ..files.text import MEGABYTE, decode, read_bytes
@@ -26,12 +26,13 @@ from ..files.zips import checked_zip
 from ..frozen.base import FORMAT
 from ..frozen.upgrades import archive_to_0003, archive_to_0004
 from .columns import (
+    DESCRIPTION_COLUMNS,
     FACTOR_COLUMN,
     RUN_COLUMNS,
     TRIAL_COLUMNS,
-    design_columns,
     factor_column,
     rating_columns,
+    table_columns,
 )
 from .dataset import Dataset, StudyRecord, crossed_factors, is_marked
 from .render.tables import frame_rows
@@ -43,9 +44,17 @@ STIMULI = "materials/stimuli"
 TRIALS = re.compile(r"data/study-[a-zA-Z0-9]+_data\.csv")
 RUNS_ENDING = "_description-runs_data.csv"
 FILE_NAME = re.compile(r"\w[\w. -]*")
-ZIP_COMMENT = b"refexp archive"  # only a zip that carries this is ever replaced
 SIMULATED = "SIMULATED DATA: no person took part."
 MOST_DESIGN_BYTES = 200 * MEGABYTE
+DESCRIBED_NUMBERS = (
+    "rt_ms",
+    "first_key_ms",
+    "length",
+    "characters",
+    "pasted",
+    "confirmed",
+    "unique",
+)
 README = """# {name}
 
 {description}
@@ -84,7 +93,7 @@ def write_archive(
     with output_file(out) as draft, tempfile.TemporaryDirectory(dir=draft.parent) as scratch:
         fill(Path(scratch))
         with zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED) as package:
-            package.comment = ZIP_COMMENT
+            package.comment = ARCHIVE_COMMENT
             for name in _files_in(Path(scratch)):
                 package.write(Path(scratch, name), name)
     return out
@@ -93,7 +102,7 @@ def write_archive(
 def _is_our_zip(path: Path) -> bool:
     try:
         with zipfile.ZipFile(path) as package:
-            return package.comment == ZIP_COMMENT
+            return package.comment == ARCHIVE_COMMENT
     except zipfile.BadZipFile:
         return False
 
@@ -115,6 +124,8 @@ def _fill(
     label = re.sub("[^a-zA-Z0-9]", "", unicodedata.normalize("NFKD", name))[:60] or "1"
     meanings = _write_tables(folder / "data", label, dataset, rest)
     description = "Trials in which participants picked the thing that a description refers to."
+    if study and study.design.is_describing:
+        description = "Descriptions that participants typed of a marked thing, as they wrote them."
     if is_marked(dataset.trials, "simulated"):
         description = f"{SIMULATED} {description}"
     if is_marked(dataset.trials, "synthetic_references"):
@@ -163,10 +174,8 @@ def _write_tables(
     own = dict.fromkeys(crossed, FACTOR_COLUMN) | dict.fromkeys(
         rating_columns(first.trials), "A rating."
     )
-    own = design_columns(first.study.design) if first.study else own
-    meanings = {
-        name: words for name, words in (TRIAL_COLUMNS | own).items() if name in first.trials
-    }
+    known = table_columns(first.study.design) if first.study else TRIAL_COLUMNS | own
+    meanings = {name: words for name, words in known.items() if name in first.trials}
     runs: list[pd.DataFrame] = []
 
     def trial_rows() -> Iterator[Iterable[object]]:
@@ -212,6 +221,11 @@ def read_dataset(
     """
 
     def dataset_of(file: Path, study: StudyRecord | None, content: bytes | None = None) -> Dataset:
+        if study and study.design.is_describing:
+            described = read_table(
+                file, DESCRIPTION_COLUMNS, numbers=DESCRIBED_NUMBERS, content=content
+            )
+            return Dataset(described, study=study, factors=factors, by=by)
         trials = read_trials(
             file,
             columns,

@@ -55,6 +55,31 @@ TRIAL_COLUMNS = {
     "sound_ms": "The length of the recording.",
     "unconfirmed_references": "1 if training and Dice rest on annotations that nobody confirmed.",
 }
+# Where people describe. A column without a meaning here has the one above.
+DESCRIPTION_COLUMNS = {
+    name: meaning or TRIAL_COLUMNS[name]
+    for name, meaning in {
+        "participant": "",
+        "item": "",
+        "speaker": "The person's name in the exported corpus.",
+        "text": "What they typed, on one line.",
+        "rt_ms": "From the scene's onset to the end of the description. Empty if not timed.",
+        "first_key_ms": "From that onset to the first character.",
+        "length": "The number of words, which are what stands between spaces.",
+        "characters": "The number of characters.",
+        "pasted": "1 if any of it was pasted or dropped into the field.",
+        "attributes": "Its annotation, for a run that counts or is extra.",
+        "confirmed": "1 if a person has confirmed that annotation, 0 for a program's proposal.",
+        "mentionable": "The target's attributes and relations, separated by semicolons.",
+        "mentioned": "Those of them that the annotation has.",
+        "redundant": "Those of these without which it would still fit only the target.",
+        "unique": "1 if the annotation fits the target and nothing else.",
+        **dict.fromkeys(("scene", "domain", "target", "language", "list", "position", "role"), ""),
+        **dict.fromkeys(("simulated", "status", "flags", "viewport_width", "viewport_height"), ""),
+    }.items()
+}
+BETWEEN_NAMES = "; "
+USABLE = ("counted", "extra")  # a corpus needs no balance, so a list's later finishers are in it
 FACTOR_COLUMN = "The trial's level of a factor."
 RATING = "rating_"  # in front of a scale's name
 # A factor may be one of the first of our columns. It may not have the name of one of the others.
@@ -124,11 +149,18 @@ def own_column_names(
     return names
 
 
-def design_columns(design: Outline) -> dict[str, str]:
-    """The columns that follow ours in a study's trial table, with their meanings."""
+def table_columns(design: Outline) -> dict[str, str]:
+    """Every column of a study's trial table, with its meaning."""
+    ours = DESCRIPTION_COLUMNS if design.is_describing else TRIAL_COLUMNS
+    return ours | {
+        name: words for name, words in _design_columns(design).items() if name not in ours
+    }
+
+
+def _design_columns(design: Outline) -> dict[str, str]:
     factors = (factor_column(factor.name) for factor in design.factors)
     return (
-        {name: FACTOR_COLUMN for name in factors if name not in TRIAL_COLUMNS}
+        dict.fromkeys(factors, FACTOR_COLUMN)
         | {
             RATING + one.name: f"{one.text} From 1 ({one.low}) to {one.points} ({one.high})."
             for one in design.ratings

@@ -1,4 +1,4 @@
-"""Commands on a corpus: look inside it, and describe its items."""
+"""Commands on a corpus: look inside it, describe its items, and annotate its texts."""
 
 import json
 from collections import defaultdict
@@ -104,4 +104,29 @@ def generate(
         click.echo(f"Note, {note.rstrip('.')}: {count_with_examples(cases)}.")
 
 
-COMMANDS: list[click.Command] = [corpus, generate]
+@click.command()
+@click.argument("source", metavar="CORPUS")
+@click.option("--out", type=PATH, required=True, help="The .csv file. What it confirms is kept.")
+@click.option("--train", metavar="CORPUS", help="Learn from this corpus's annotations instead.")
+def annotate(source: str, out: Path, train: str | None) -> None:
+    """Propose the attributes that each text mentions.
+
+    CORPUS may also be a study in which people describe. No proposal rests on its own item's
+    annotation.
+    """
+    from .. import experiment, realiser
+    from ..experiment.study.folder import is_study
+    from ..generation.corpora.loading import load_corpus
+
+    training = load_corpus(train) if train else None
+    with progress_bar("Annotating") as progress:
+        if is_study(Path(source)):
+            rows = experiment.annotate_study(source, out, training=training, progress=progress)
+        else:
+            rows = realiser.annotate(load_corpus(source), out, training=training, progress=progress)
+    confirmed = sum(row.is_confirmed for row in rows)
+    click.echo(f"Wrote {out}: {len(rows) - confirmed:,} proposals, and {confirmed:,} confirmed.")
+    click.echo("To confirm one, put yes under 'confirmed', or correct its attributes.")
+
+
+COMMANDS: list[click.Command] = [corpus, generate, annotate]

@@ -19,9 +19,11 @@ WHOSE = click.option(
 
 @click.command()
 @FOLDER
-@click.option("--out", type=PATH, required=True, help="A .csv or .xlsx file, or an archive.")
+@click.option("--out", type=PATH, required=True, help="A .csv or .xlsx file, or a folder.")
 @click.option("--archive", is_flag=True, help="A Psych-DS data set with stimuli and design.")
 @click.option("--photographs", is_flag=True, help="Put the photographs in the archive too.")
+@click.option("--corpus", is_flag=True, help="Speakers' descriptions, as a folder of materials.")
+@click.option("--tuna", is_flag=True, help="Write that corpus as TUNA's XML.")
 @click.option("--participants", is_flag=True, help="A row a person, with the questionnaire.")
 @click.option("--paths", is_flag=True, help="A row for each point of the pointer's paths.")
 @click.option("--payments", is_flag=True, help="The payment list, with recruiter ids.")
@@ -32,16 +34,18 @@ def export(
     out: Path,
     archive: bool,
     photographs: bool,
+    corpus: bool,
+    tuna: bool,
     participants: bool,
     paths: bool,
     payments: bool,
     approve: bool,
     simulated: bool | None,
 ) -> None:
-    """Write the trial table, or a full archive."""
-    if archive + participants + paths + payments + approve > 1:
+    """Write the trial table, a corpus, or a full archive."""
+    if archive + (corpus or tuna) + participants + paths + payments + approve > 1:
         raise click.UsageError(
-            "Choose one of --archive, --participants, --paths, --payments and --approve."
+            "Choose one of --archive, --corpus, --participants, --paths, --payments and --approve."
         )
     if photographs and not archive:
         raise click.UsageError("--photographs goes with --archive.")
@@ -49,6 +53,15 @@ def export(
         raise click.UsageError("Simulated participants are not paid: leave out --simulated.")
     if paths and simulated:
         raise click.UsageError("Simulated participants move no pointer: leave out --simulated.")
+    if corpus or tuna:
+        made = experiment.export_corpus(folder, out, simulated=simulated, tuna=tuna)
+        whose = " by simulated participants" * made.synthetic
+        click.echo(
+            f"Wrote {out}, with {sum(len(i.references) for i in made.items):,} descriptions{whose}."
+        )
+        if made.unconfirmed:
+            click.echo(f"Nobody has confirmed {made.unconfirmed:,} of their annotations.")
+        return
     if paths:
         experiment.export_paths(folder, out)
         click.echo(f"Wrote {out}.")

@@ -34,6 +34,18 @@ def demo(folder: Path, no_serve: bool, port: int) -> None:
     "--corpus", default="builtin", metavar="PATH", help="TUNA, COCO, RefCOCO, or your own."
 )
 @SPLIT
+@click.option(
+    "--task",
+    type=click.Choice(["identify", "describe"], case_sensitive=False),
+    default="identify",
+    help="Whether people pick what is described, or type descriptions.",
+)
+@click.option(
+    "--instructions",
+    callback=comma_list,
+    metavar="A,B",
+    help="Groups of people with instructions of their own, such as location,no-location.",
+)
 @click.option("--language", default="en", help="The language of phrases and pages.")
 @click.option("--systems", callback=system_list, metavar="A,B", help="[default: the paper's 15]")
 @click.option(
@@ -62,11 +74,12 @@ def init(folder: Path, **options: Any) -> None:
     with study:
         design = experiment.prepare(study).design
     click.echo(f"Wrote {folder}: {design.summary}.")
-    if design.compared != ("system",):
-        click.echo("".join(f"  {factor.summary}\n" for factor in design.factors), nl=False)
+    for factor in design.factors if design.compared != ("system",) else ():
+        if len(factor.levels) > 1:
+            click.echo(f"  {factor.summary}")
     for sentence in design.unevenness:
         click.echo(sentence)
-    click.echo(f"Edit study.toml and the three texts there, then run `refexp check {folder}`.")
+    click.echo(f"Edit study.toml and the texts there, then run `refexp check {folder}`.")
 
 
 @click.command()

@@ -11,6 +11,8 @@ from .serving.server import serve as serve
 from .settings.model import Settings as Settings
 from .study.backups import backup as backup
 from .study.backups import restore as restore
+from .study.corpus import annotate_study as annotate_study
+from .study.corpus import export_corpus as export_corpus
 from .study.creation import create_study as create_study
 from .study.demonstration import demo as demo
 from .study.export import export_approvals as export_approvals

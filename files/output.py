@@ -13,6 +13,7 @@ from ..errors import InputError
 from .scratch import PREFIX, scratch_in
 
 FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+ARCHIVE_COMMENT = b"refexp archive"  # only a zip that carries this is ever replaced or deleted
 NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 FULL = "{}: there is no room for this on the disk. Free some, or write somewhere else."
 

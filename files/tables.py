@@ -201,7 +201,7 @@ def _collect(body: Iterator[tuple[int, list[str]]], kept: Mapping[str, int]) -> 
         numbers, rows = zip(*batch, strict=True)
         index += numbers
         cells = np.array(rows, object)
-        size = CELLS_AT_ONCE // cells.shape[1]
+        size = CELLS_AT_ONCE // len(rows[0])
         for name, at in kept.items():
             codes, distinct = pd.factorize(cells[:, at])
             parts[name].append(np.array([clean_cell(cell) for cell in distinct], object)[codes])

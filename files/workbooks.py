@@ -1,6 +1,7 @@
 """Writing xlsx, in which a number is a number whatever the spreadsheet's language."""
 
 import io
+import re
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from itertools import chain, islice
@@ -40,6 +41,19 @@ def write_workbook(path: Path, columns: Sequence[str], rows: Iterable[Iterable[o
         except FileCreateError as error:
             raise error.args[0] from None  # the system's own error, which `output_file` words
         draft.write_bytes(packed.getvalue())
+
+
+def remove_rows(path: Path, unwanted: re.Pattern[str]) -> None:
+    """Take out of every sheet the rows in which a cell has this."""
+    from openpyxl import load_workbook
+
+    book = load_workbook(path)
+    for sheet in book.worksheets:
+        rows = enumerate(sheet.iter_rows(values_only=True), 1)
+        for number in reversed([at for at, row in rows if unwanted.search(repr(row))]):
+            sheet.delete_rows(number)
+    with output_file(path) as draft:
+        book.save(draft)
 
 
 def first_rows(path: Path, count: int) -> list[list[str]]:

@@ -13,13 +13,16 @@ from .factors import Factor, cell_name, cells_between_people, compared, noun_for
 
 Role = Literal["practice", "main", "catch", "filler"]
 MOST_GROUPS = 12
+DESCRIBE = "describe"  # the task of speakers
+INSTRUCTIONS = "instructions"  # the factor whose levels each have a text
+TYPED_LETTERS = 70  # the room that a speaker's field takes
 NO_SYSTEM = "(no system)"  # the source of practice, catch and filler phrases
 
 
 class Prompt(Frozen):
     """What starts the clock."""
 
-    kind: Literal["phrase", "recording"] = "phrase"
+    kind: Literal["phrase", "recording", "mark"] = "phrase"  # a mark is on the target
     text: str  # empty where a system gave no output, or a recording has no transcript
     sound: str = ""  # a recording's name among the pictures. Empty until it has been supplied
     sound_ms: float | None = None
@@ -32,6 +35,8 @@ class Prompt(Frozen):
     @property
     def letters(self) -> int:
         """Its length on the screen, where a Chinese character takes the room of two letters."""
+        if self.kind == "mark":
+            return TYPED_LETTERS
         wide = 0 if self.written.isascii() else sum(map(_is_wide, self.written))
         return len(self.written) + wide
 
@@ -68,10 +73,11 @@ class Trial(Frozen):
     @property
     def is_shown(self) -> bool:
         """An empty output fails without being shown: a lucky guess must not count for it."""
-        return bool(self.prompt.text or self.prompt.sound)
+        return bool(self.prompt.text or self.prompt.sound) or self.prompt.kind == "mark"
 
 
 class Procedure(Frozen):
+    task: str = "identify"
     kind: Literal["single", "two-phase"]
     fixation_ms: int
     timeout_ms: int
@@ -143,6 +149,16 @@ class Outline(Frozen):
         return compared(self.factors)
 
     @property
+    def is_describing(self) -> bool:
+        return self.procedure.task == DESCRIBE
+
+    @property
+    def groups(self) -> list[str]:
+        """The names of those that have instructions of their own."""
+        levels = (level for one in self.factors if one.name == INSTRUCTIONS for level in one.levels)
+        return [level for level in levels if f"{INSTRUCTIONS}-{level}" in self.texts]
+
+    @property
     def display_kind(self) -> str:
         """A corpus has one."""
         return self.displays[0].kind
@@ -164,8 +180,8 @@ class Outline(Frozen):
         counts, cells = self.counts, prod(len(one.levels) for one in self.factors)
         fillers = f" and {counts.fillers} fillers" if counts.fillers else ""
         return (
-            f"{cells} {noun_for(self.compared)}s, {len(self.main_items)} items, {counts.lists} "
-            f"lists of {counts.trials} trials{fillers}"
+            f"{cells} {noun_for(self.compared)}{'s' * (cells > 1)}, {len(self.main_items)} items, "
+            f"{counts.lists} lists of {counts.trials} trials{fillers}"
         )
 
     @cached_property
@@ -223,9 +239,16 @@ class Design(Outline):
     questions: list[Question]
     messages: dict[str, str]  # the pages' own words
     picture_sizes: dict[str, int]  # of recordings too
+    lexicons: dict[str, str] = Field(default_factory=dict)  # by file name, for speakers' words
     # These two hold indexes of `trials`, and so does a run's plan.
     lists: list[list[int]]
     extras: list[list[int]]  # each list's practice trials in order, its catch trials and fillers
+
+    def instructions_for(self, list_number: int) -> list[str]:
+        """Everyone's, and those of this list's group."""
+        level = self.trials[self.lists[list_number - 1][0]].levels.get(INSTRUCTIONS)
+        names = (INSTRUCTIONS, f"{INSTRUCTIONS}-{level}")
+        return [self.texts[name] for name in names if name in self.texts]
 
 
 def _is_wide(character: str) -> bool:

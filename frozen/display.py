@@ -19,6 +19,9 @@ class Thing(Frozen):
     box: tuple[float, float, float, float]  # left, top, width and height
     picture: str | None = None  # its own, which fills the box
     mask: str | None = None  # which of the box's pixels are its own, as COCO packs run lengths
+    # These two are kept where people describe it, for the corpus that they make.
+    attributes: dict[str, str] = Field(default_factory=dict)
+    relations: list[tuple[str, str]] = Field(default_factory=list)  # each with another's id
 
 
 class Display(Frozen):

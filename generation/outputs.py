@@ -12,11 +12,10 @@ from xml.etree.ElementTree import Element, ElementTree, SubElement, indent
 from ..errors import MOST_PROBLEMS_SHOWN, InputError, suggest
 from ..files.output import output_file, write_csv
 from .algorithms.base import System
-from .corpora.tuna import ATTRIBUTE_TAGS, annotations_in, strings_in
+from .corpora.tuna import add_meaning, annotations_in, read_meaning, strings_in
 from .meaning import GRID_RELATIONS, is_phrase_only, relations_in, stated_relations
 from .notation import format_description, parse_description
-from .scene import PLACEHOLDERS, Corpus, Description, Item, Landmark, Property
-from .search import alphabetical
+from .scene import PLACEHOLDERS, Corpus, Description, Item, Property
 from .spelling import fold_name, fold_value, label
 from .submissions import Submitted, item_key, read_entries
 
@@ -155,19 +154,12 @@ def write_challenge_xml(path: Path, outputs: Iterable[tuple[str, str, Descriptio
     for system, item, description in outputs:
         trial = SubElement(root, "TRIAL", ID=item, SYSTEM=system)
         if not is_phrase_only(description):
-            _fill(SubElement(trial, "ATTRIBUTE-SET"), description)
+            add_meaning(SubElement(trial, "ATTRIBUTE-SET"), description)
         if description.phrase is not None:
             SubElement(trial, "WORD-STRING").text = description.phrase
     indent(root)
     with output_file(path) as draft:
         ElementTree(root).write(draft, encoding="utf-8", xml_declaration=True)
-
-
-def _fill(element: Element, description: Description) -> None:
-    for name, value in sorted(description.attributes, key=alphabetical):
-        SubElement(element, "ATTRIBUTE", NAME=name, VALUE=value)
-    for relation, landmark in description.landmarks:
-        _fill(SubElement(element, "RELATION", NAME=relation), landmark)
 
 
 def checked_phrase(typed: str) -> str:
@@ -209,17 +201,6 @@ def _read_trial(trial: Element, vocabulary: Vocabulary) -> Description:
         raise InputError("holds more than one description.")
     if not (annotations or strings_in(trial)):  # such as the challenge's input, given by mistake
         raise InputError("there are neither attributes nor a phrase.")
-    return _read_parts(annotations[0], vocabulary) if annotations else Description()
-
-
-def _read_parts(element: Element, vocabulary: Vocabulary) -> Description:
-    attributes, landmarks = set(), []
-    for part in element:
-        inner = _read_parts(part, vocabulary)
-        if part.tag == "RELATION":
-            landmarks.append(Landmark(vocabulary.relation(part.get("NAME", "")), inner))
-            continue
-        attributes |= inner.attributes  # as inside a META-ATTRIBUTE
-        if part.tag in ATTRIBUTE_TAGS:
-            attributes.add(vocabulary.property(part.get("NAME", ""), part.get("VALUE", "")))
-    return Description(frozenset(attributes), tuple(landmarks))
+    if not annotations:
+        return Description()
+    return read_meaning(annotations[0], vocabulary.property, vocabulary.relation)

@@ -1,3 +1,5 @@
+from .annotation.proposals import annotate as annotate
+from .annotation.proposals import propose_annotations as propose_annotations
 from .loading import languages as languages
 from .phrases import Realiser as Realiser
 from .phrases import Setting as Setting

@@ -56,7 +56,7 @@ class Clustering(NamedTuple):
         summing = self._summing(self.residuals[:, 0]).tocsr()
         starts = range(0, self.level.max() + 1, CLUSTERS_AT_ONCE)
         parts = (summing[at : at + CLUSTERS_AT_ONCE] @ weights for at in starts)
-        return np.sum([sums.T @ sums for sums in parts], axis=0)
+        return np.asarray(sum(sums.T @ sums for sums in parts))
 
     def of_pairs(self, weights: Floats, system: Codes) -> Spread:
         """For one study, and a column of `weights` for each system's mean: system x system."""

@@ -145,7 +145,7 @@ class Coding:
         if fewer < share * more:
             return False
         both = crossed(self.codes[first], self.codes[second]).max() + 1
-        return fewer == both or fewer > share * both
+        return bool(fewer == both or fewer > share * both)
 
 
 def unit_of(term: str) -> str:

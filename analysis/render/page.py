@@ -1,6 +1,5 @@
 """A page of results, written as one HTML file that needs nothing else, beside its parts."""
 
-import base64
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -11,6 +10,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup, escape
 
 from ... import __version__
+from ...files.pictures.picture import data_url
 from .figures import Plot, write_plots
 from .tables import Table, write_tables
 
@@ -87,13 +87,6 @@ def write_page(page: Page, folder: Path) -> None:
         },
     )
     (folder / "report.html").write_text(html, encoding="utf-8", newline="\n")
-
-
-def data_url(name: str, content: bytes) -> str:
-    """A picture for an <img>, where even an SVG from elsewhere can run no script."""
-    suffix = name.rpartition(".")[2].lower()
-    kind = {"svg": "svg+xml", "jpg": "jpeg"}.get(suffix, suffix)
-    return f"data:image/{kind};base64,{base64.b64encode(content).decode()}"
 
 
 def _prose(words: str) -> Markup:

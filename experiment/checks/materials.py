@@ -13,6 +13,8 @@ from .concerns import Concern, grouped
 
 
 def check_materials(settings: Settings, folder: Path, design: Design) -> Iterator[Concern]:
+    if design.is_describing:
+        return  # its corpus is still to be made
     if design.synthetic_references:
         yield Concern(
             "warning",

@@ -28,9 +28,10 @@ POSITION_WORDS = re.compile(
 
 
 def check_trials(design: Design) -> Iterator[Concern]:
-    yield from _phrases(design)
-    yield from _identical_systems(design)
-    yield from _repeated_scenes(design)
+    if not design.is_describing:
+        yield from _phrases(design)
+        yield from _identical_systems(design)
+        yield from _repeated_scenes(design)
     yield from _displays(design)
     summary = "No Latin squares fit these numbers. The mixed models allow for what is uneven."
     yield from grouped("warning", "uneven", summary, design.unevenness)

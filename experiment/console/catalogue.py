@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Collection
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -94,11 +95,21 @@ def take_catalogue(settings: Settings, folder: Path) -> Catalogue:
     from ...generation.algorithms.registry import CHALLENGE_SYSTEMS, system_names
     from ...generation.corpora.inventory import take_inventory
     from ...realiser.loading import languages
-    from ..design.materials import Materials, load_materials, sheet_offer, study_corpus, study_sheet
+    from ..design.materials import (
+        Materials,
+        load_materials,
+        sheet_offer,
+        study_corpus,
+        study_sheet,
+        undescribed,
+    )
     from ..design.outside import read_outside
     from ..design.selection import set_aside
 
     corpus = study_corpus(settings, folder)
+    if settings.is_describing:
+        corpus = replace(corpus, items=tuple(undescribed(corpus.items)))
+        settings = settings.model_copy(update={"outputs": []})
     (outside, practice), spoken = read_outside(settings, folder, corpus), languages(corpus.lexicons)
     language = settings.language if settings.language in spoken else spoken[0]
     human = load_materials(Settings(systems=["human"], language=language), folder, corpus).usable
@@ -127,6 +138,7 @@ def take_catalogue(settings: Settings, folder: Path) -> Catalogue:
             lacking += map(_factor, sorted(set(split).difference(properties_of(item))))
             stock[facets_of(item), tuple(lacking)][item.scene.id] += 1
     once = kind_for(first).seen_once
+    bare = Materials(corpus, [], [], practice, is_describing=settings.is_describing)
     inventory, built_in = take_inventory(corpus), system_names()
     if first.photograph:  # nothing to choose attributes from
         built_in = ["human"] * bool(human)
@@ -153,5 +165,5 @@ def take_catalogue(settings: Settings, folder: Path) -> Catalogue:
         sheet_roles=Counter({one.name: one.role for one in sheet}.values()),
         supplied=len(practice),
         seen_once=once,
-        easy_scenes=len(set_aside(Materials(corpus, [], [], practice), settings, MOST_EASY * once)),
+        easy_scenes=len(set_aside(bare, settings, MOST_EASY * once)),
     )

@@ -16,7 +16,12 @@ from ..study.folder import Study
 def other_languages(study: Study, design: Design) -> dict[str, list[str]]:
     """By language, a phrase for each of the design's trials. It is empty where there is none."""
     settings = study.settings
-    if design.photographs or settings.sheet or "language" in design.compared:
+    if (
+        design.is_describing
+        or design.photographs
+        or settings.sheet
+        or "language" in design.compared
+    ):
         return {}  # their phrases come finished, or are in each language already
     try:
         materials = load_materials(settings, study.folder)

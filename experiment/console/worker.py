@@ -12,10 +12,12 @@ from pathlib import Path
 from typing import Any
 
 from ... import experiment
+from ...generation.corpora.materials.annotations import SHEET
 from ...progress import Progress
 from ..storage.designs import read_design
 from ..study.folder import Study
-from ..study.jobs import DOWNLOADS, OF_PEOPLE, Job
+from ..study.jobs import CORPORA, DOWNLOADS, OF_PEOPLE, Job, jobs_held
+from .annotating import annotated_folder
 from .background import carry_out
 from .catalogue import take_catalogue
 from .downloads import study_stamp
@@ -48,6 +50,16 @@ def simulate(study: Study, _out: Path, progress: Progress) -> int:
     return experiment.simulate(study, progress=progress)
 
 
+def annotate(study: Study, _out: Path, progress: Progress) -> int:
+    from ... import generation, realiser
+
+    folder = annotated_folder(study) or study.folder
+    if folder == study.folder:
+        return len(experiment.annotate_study(study, progress=progress))
+    corpus, lock = generation.load_corpus(folder), jobs_held(study.folder)
+    return len(realiser.annotate(corpus, folder / SHEET, progress=progress, lock=lock))
+
+
 def download(
     kind: str, study: Study, out: Path, progress: Progress, simulated: bool, by: str | None = None
 ) -> dict[str, str]:
@@ -66,6 +78,9 @@ def _write(
     if kind == "report":
         experiment.report(study, out / "report", by=by, simulated=simulated, progress=progress)
         return Path(shutil.make_archive(str(out / name), "zip", out / "report")).name
+    if kind in CORPORA:
+        experiment.export_corpus(study, out / name, simulated=simulated, tuna=kind == "tuna")
+        return Path(shutil.make_archive(str(out / name), "zip", out / name)).name
     file = out / f"{name}.{suffix}"
     if kind in OF_PEOPLE:
         getattr(experiment, f"export_{kind}")(study, file)
@@ -75,7 +90,7 @@ def _write(
 
 
 KINDS: dict[str, Callable[..., Any]] = {
-    **{kind.__name__: kind for kind in (catalogue, review, power, simulate)},
+    **{kind.__name__: kind for kind in (catalogue, review, power, simulate, annotate)},
     **{kind: partial(download, kind) for kind in DOWNLOADS},
 }
 

@@ -5,13 +5,15 @@ from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
-from ...analysis.columns import own_column_names
+from ...analysis.columns import DESCRIPTION_COLUMNS, own_column_names
 from ...errors import InputError
-from ...frozen.design import Counts, Design, Procedure, Prompt, Question, Rating, Trial
+from ...files.text import read_text
+from ...frozen.design import DESCRIBE, Counts, Design, Procedure, Prompt, Question, Rating, Trial
 from ...frozen.display import Display
 from ...frozen.factors import cell_name
 from ...generation.meaning import fitting_entities
 from ...generation.outputs import MOST_PHRASE_LENGTH
+from ...generation.scene import Description, Scene, without_location
 from ...generation.scoring.metrics import score
 from ...progress import Progress
 from ...realiser.phrases import sayable
@@ -19,6 +21,7 @@ from ..displays.base import Workbench
 from ..settings.model import Settings
 from ..settings.paths import resolve
 from ..settings.translation import load_translation
+from ..tasks.kinds import TASKS
 from .colours import names_colours
 from .extras import extra_trials
 from .listing import main_trials
@@ -49,22 +52,23 @@ def build_design(
     extras = extra_trials(materials, settings, [[main[at] for at in one] for one in lists], spare)
     planned = [*main, *{id(one): one for one in chain.from_iterable(extras)}.values()]
     places = {id(one): at for at, one in enumerate(planned)}
-    bench = Workbench(materials.pictures, settings.seed)
+    bench = Workbench(materials.pictures, settings.seed, varies=not settings.is_describing)
     recordings = Recordings(settings, folder, bench)
+    if settings.is_describing:
+        planned = [one._replace(said=Description(phrase="")) for one in planned]
     displays, trials = _displays_and_trials(
         planned, materials, bench, recordings, settings.language
     )
 
     if not all(any(trials[at].is_shown for at in one) for one in lists):
         raise InputError("So many outputs are empty that a participant would have nothing to do.")
-    offered = settings.procedure.other_answers
-    other_answers = offered == "always" or (offered == "photographs" and bool(displays[0].backdrop))
+    lexicons = corpus.lexicons if settings.is_describing else ()
     design = Design(
         name=settings.name,
         seed=settings.seed,
         language=settings.language,
         corpus=corpus.name,
-        synthetic_references=corpus.synthetic,
+        synthetic_references=corpus.synthetic and not settings.is_describing,
         unconfirmed_references=corpus.unconfirmed,
         factors=materials.factors,
         counts=Counts(
@@ -76,15 +80,16 @@ def build_design(
             duplicated_items=numbers.duplicates,
             is_latin=numbers.is_latin,
         ),
-        procedure=Procedure.model_validate(dict(settings.procedure, other_answers=other_answers)),
+        procedure=_procedure(settings, displays[0]),
         ratings=[Rating(**rating.model_dump()) for rating in settings.ratings],
-        colour_check=settings.procedure.colour_check and names_colours(trials, messages),
+        colour_check=settings.procedure.colour_check and names_colours(trials, displays, messages),
         questions=[Question(**question.model_dump()) for question in settings.questions],
         exclusions=settings.exclusions.model_dump(),
         plausible_only=settings.design.plausible_only,
         texts=texts,
         messages=messages,
         picture_sizes={name: len(bench.pictures[name]) for name in sorted(bench.pictures)},
+        lexicons={file.name: read_text(file) for file in lexicons},
         displays=displays,
         trials=trials,
         lists=lists,
@@ -94,6 +99,13 @@ def build_design(
     for opened in filter(None, (bench.folder, *recordings.folders)):
         files |= opened.opened
     return Built(design, bench.pictures, files)
+
+
+def _procedure(settings: Settings, display: Display) -> Procedure:
+    offered = settings.procedure.other_answers
+    other_answers = offered == "always" or (offered == "photographs" and bool(display.backdrop))
+    wanted = dict(settings.procedure, other_answers=other_answers)
+    return Procedure.model_validate({**wanted, **TASKS[settings.procedure.task].procedure})
 
 
 def _most(role: str, lists: Iterable[Sequence[Stimulus]]) -> int:
@@ -123,20 +135,25 @@ def _displays_and_trials(
                     "so its pictures would be placed at random. Give each a column and a row."
                 )
             is_heard = one.is_spoken and (phrase or one.audio)
-            prompts.append(
-                recordings.prompt(phrase, one.audio) if is_heard else Prompt(text=phrase)
-            )
+            seen = Prompt(kind="mark" if materials.is_describing else "phrase", text=phrase)
+            prompts.append(recordings.prompt(phrase, one.audio) if is_heard else seen)
         except InputError as error:
             cell = cell_name(one.levels.values()) if one.role == "main" else f"a {one.role} trial"
             for problem in error.problems:
                 problems.setdefault(problem, f"{problem} (First in {cell}, item {one.name}.)")
     if problems:
         raise InputError(*problems.values())
+    if materials.is_describing:
+        scenes = {id(by_item[item.id]): (by_item[item.id], item.scene) for item in shown.values()}
+        annotated = {key: _with_attributes(*pair) for key, pair in scenes.items()}
+        by_item = {name: annotated[id(display)] for name, display in by_item.items()}
     displays = {id(display): display for display in by_item.values()}  # items may share one
     places = {key: at for at, key in enumerate(displays)}
     main = [one for one in planned if one.role == "main"]
     names = own_column_names(
-        [factor.name for factor in materials.factors],
+        [*(factor.name for factor in materials.factors), *DESCRIPTION_COLUMNS]
+        if materials.is_describing
+        else [factor.name for factor in materials.factors],
         item=(name for one in main for name, _ in _own_columns(one)["item"]),
         output=(name for one in main for name, _ in _own_columns(one)["output"]),
     )
@@ -145,6 +162,19 @@ def _displays_and_trials(
         display = by_item[shown[one.name, one.item.id].id]
         trials.append(_trial(one, prompt, display, places[id(display)], names))
     return list(displays.values()), trials
+
+
+def _with_attributes(display: Display, scene: Scene) -> Display:
+    """Relations between pictures that are placed at random are not there to be seen."""
+    known = {
+        entity.id: {
+            "attributes": dict(sorted(without_location(entity.properties))),
+            "relations": sorted(entity.relations) if scene.is_laid_out else [],
+        }
+        for entity in scene.entities
+    }
+    things = [thing.model_copy(update=known[thing.id]) for thing in display.things]
+    return display.model_copy(update={"things": things})
 
 
 def _phrase(planned: Stimulus, materials: Materials, language: str) -> str:
@@ -200,6 +230,7 @@ def _trial(
     return Trial(
         item=planned.name,
         role=planned.role,
+        task=DESCRIBE if prompt.kind == "mark" else "identify",
         levels=dict(planned.levels),
         display=place,
         prompt=prompt,

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 
 from ...frozen.design import Trial
+from ...frozen.display import Display
 from ..settings.translation import builtin_messages
 
 CONFUSABLE = ("red", "green")
@@ -16,8 +17,12 @@ FORMS = {
 }
 
 
-def names_colours(trials: Sequence[Trial], messages: Mapping[str, str]) -> bool:
+def names_colours(
+    trials: Sequence[Trial], displays: Sequence[Display], messages: Mapping[str, str]
+) -> bool:
+    """Or, where people describe, whether they may want to."""
     values = {pair.partition("=")[2] for one in trials for pair in one.attributes}
+    values.update(v for one in displays for thing in one.things for v in thing.attributes.values())
     others = map(
         builtin_messages, {one.levels["language"] for one in trials if "language" in one.levels}
     )

@@ -79,14 +79,16 @@ def plain_trials(materials: Materials, items: Iterable[Item], language: str) -> 
     has_lexicon = materials.has_lexicon(language)
     for item in items:
         description = None
-        if item.scene.photograph:
+        if materials.is_describing:
+            description = Description(phrase="")  # any will do, since the speaker finds the words
+        elif item.scene.photograph:
             description = _ready_made(item, materials, language)
         elif has_lexicon:
             with suppress(SearchBudgetError):  # such a scene is no easy one
                 known = _ways_to_say(item.scene, materials.realiser(language))
                 said = shortest_with_type(item.scene, known)
                 description = None if said is None else Description(said)
-        if description:
+        if description is not None:
             yield Easy(item, description)
 
 

@@ -26,8 +26,12 @@ def extra_trials(
     own = [_worded(one, materials, settings) for one in materials.sheet if one.role != "main"]
     roles = {one.role for one in own}
     unwanted = {role: 0 for role in ("practice", "catch") if role in roles}
-    # Written fillers among a researcher's recordings would stand out.
-    if "filler" in roles or any(one.is_spoken for one in materials.sheet):
+    # Written fillers among a researcher's recordings would stand out. Speakers need none.
+    if (
+        "filler" in roles
+        or materials.is_describing
+        or any(one.is_spoken for one in materials.sheet)
+    ):
         unwanted["filler_ratio"] = 0
     settings = settings.model_copy(update={"design": settings.design.model_copy(update=unwanted)})
     practice, catch = easy_trials(materials, spare, settings)

@@ -10,6 +10,7 @@ from pydantic import BaseModel
 from ...analysis.columns import factor_names
 from ...errors import InputError, suggest
 from ...files.names import column_key
+from ...frozen.design import INSTRUCTIONS
 from ...frozen.factors import MOST_CELLS, Factor, crossing
 from ...generation.scene import Item, without_location
 from ..settings.model import Settings
@@ -26,10 +27,17 @@ class Offer(BaseModel):
     sheet_items: list[dict[str, str]] = []  # for each main one, its levels between items
     is_worded: bool = False  # the sheet has the phrases, so that no system is asked
 
+    def optional_for(self, settings: Settings) -> list[Factor]:
+        """A phrase's language and modality are not ours to choose where people write it."""
+        return [one for one in self.optional if one.kind == "items" or not settings.is_describing]
+
     def chosen(self, settings: Settings) -> list[Factor]:
         """In the order of a trial's levels. Raises `InputError`."""
         factors = list(self.sheet)
-        if not self.is_worded:
+        groups = Factor(name=INSTRUCTIONS, levels=settings.procedure.instructions, kind="people")
+        if settings.is_describing:
+            groups = groups.model_copy(update={"levels": groups.levels or ["same"]})
+        elif not self.is_worded:
             if any(one.name == "system" for one in factors):
                 raise InputError("The sheet has a column system, but no phrases for its systems.")
             if not settings.systems:
@@ -37,9 +45,12 @@ class Offer(BaseModel):
             factors.insert(0, Factor(name="system", levels=settings.systems))
         elif not factors:
             factors.append(Factor(name="system", levels=["sheet"]))
+        if groups.levels:
+            factors.insert(0 if settings.is_describing else len(factors), groups)
+        offered = self.optional_for(settings)
         for name, levels in settings.design.asked_factors.items():
             if not any(_same(name, one.name) for one in factors):
-                factors.append(_restricted(_named(name, self.optional, "design.factors"), levels))
+                factors.append(_restricted(_named(name, offered, "design.factors"), levels))
         for name in settings.design.between_people:
             factor = _named(name, factors, "design.between_people")
             if factor.kind == "items":

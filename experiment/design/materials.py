@@ -1,6 +1,6 @@
 """The corpus, systems and items that a study's settings name."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
@@ -37,6 +37,7 @@ class Materials:
     sheet: list[Stimulus] = field(default_factory=list)
     offer: Offer = field(default_factory=Offer)
     factors: list[Factor] = field(default_factory=list)
+    is_describing: bool = False
     _realisers: dict[str, Realiser] = field(default_factory=dict, init=False, repr=False)
 
     @property
@@ -79,8 +80,10 @@ def load_materials(
 ) -> Materials:
     """`corpus` and `outside` are read unless the caller has them already."""
     corpus = corpus or study_corpus(settings, folder)
-    outside = outside or read_outside(settings, folder, corpus)
     sheet = study_sheet(settings, folder, corpus)
+    if settings.is_describing:
+        return _for_speakers(corpus, sheet, settings)
+    outside = outside or read_outside(settings, folder, corpus)
     is_worded = any(one.said for one in sheet if one.role == "main")
     listed = outside.chosen(settings.systems)
     systems = [
@@ -91,6 +94,22 @@ def load_materials(
     settings = settings.model_copy(update={"systems": [system.name for system in systems]})
     materials = Materials(corpus, systems, [], outside.practice, sheet=sheet)
     return _with_sheet(materials, settings) if sheet else _with_items(materials, settings)
+
+
+def _for_speakers(corpus: Corpus, sheet: list[Stimulus], settings: Settings) -> Materials:
+    if worded := [one for one in sheet if one.said]:
+        raise InputError(
+            f"{settings.sheet}, row {worded[0].row}: where people describe, a trial has no phrase."
+        )
+    corpus = replace(corpus, items=tuple(undescribed(corpus.items)))
+    materials = Materials(corpus, [], [], sheet=sheet, is_describing=True)
+    return _with_sheet(materials, settings) if sheet else _with_items(materials, settings)
+
+
+def undescribed(items: Iterable[Item]) -> list[Item]:
+    """Without what earlier speakers said, and so with a scene that they shared only once."""
+    names = ((item.id.removesuffix(f"/{item.speaker}"), item) for item in items)
+    return list({n: replace(item, id=n, references=(), speaker=None) for n, item in names}.values())
 
 
 def study_sheet(settings: Settings, folder: Path, corpus: Corpus) -> list[Stimulus]:

@@ -38,6 +38,8 @@ def choose_items(materials: Materials, settings: Settings) -> tuple[list[Item], 
     ordered = in_order(shuffled)
     # Evenly spaced picks keep each domain's and each scene's share of the corpus.
     main = [ordered[at * len(ordered) // wanted.items] for at in range(wanted.items)]
+    if materials.is_describing:  # a corpus gains most from different scenes
+        main = in_order(_spread(shuffled, set())[: wanted.items])
     taken = {item.id for item in main}
     spare = [item for item in shuffled if item.id not in taken]
     if wanted.participants:

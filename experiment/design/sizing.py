@@ -16,9 +16,15 @@ from .latin import Numbers
 from .materials import Materials
 from .selection import choose_items, easy_scenes, set_aside
 
+# Unless asked otherwise. Koolen et al. (2012) found 5 to 20 descriptions enough to train on.
+SPEAKERS, TYPED_TRIALS, MOST_DESCRIBED = 12, 30, 60
+FOR_SPEAKERS = {"participants": SPEAKERS, "practice": 0, "filler_ratio": 0}
+
 
 def fitting_numbers(materials: Materials, settings: Settings, trials: int | None) -> DesignSettings:
     """The [design] numbers nearest to those of `settings`, the paper's, that suit the materials."""
+    if materials.is_describing:
+        return _for_speakers(materials, settings, trials)
     if materials.sheet:
         numbers, made = _for_sheet(materials, settings, trials)
     elif settings.design.participants:
@@ -29,6 +35,21 @@ def fitting_numbers(materials: Materials, settings: Settings, trials: int | None
         numbers, made = _for_squares(materials, settings)
     supplied = min(settings.design.practice, len(materials.practice))
     return numbers.model_copy(update={"practice": supplied or made})
+
+
+def _for_speakers(materials: Materials, settings: Settings, trials: int | None) -> DesignSettings:
+    """Each scene once. With a number of participants, every item is kept."""
+    wanted = settings.design
+    people = wanted.participants or SPEAKERS + -SPEAKERS % materials.numbers(wanted).groups
+    usual = FOR_SPEAKERS | {"trials": TYPED_TRIALS, "participants": people}
+    settings = settings.model_copy(update={"design": wanted.model_copy(update=usual)})
+    if materials.sheet:
+        numbers, practice = _for_sheet(materials, settings, trials)
+        return numbers.model_copy(update={"practice": practice})
+    scenes = {item.scene.id: item for item in materials.usable}
+    if not wanted.participants:
+        materials = replace(materials, usable=[*scenes.values()][:MOST_DESCRIBED])
+    return _for_participants(materials, settings, trials)[0]
 
 
 # Each of these four returns the numbers without practice, and how many such trials it can make.

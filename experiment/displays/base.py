@@ -26,8 +26,9 @@ class Hit(NamedTuple):
 class Workbench:
     """What displays are made with. It collects the pictures that they show, and recordings."""
 
-    def __init__(self, folder: MediaFolder | None, seed: int) -> None:
+    def __init__(self, folder: MediaFolder | None, seed: int, *, varies: bool = True) -> None:
         self.folder, self.seed = folder, seed
+        self.varies = varies  # whether a scene that comes again is drawn differently
         self.pictures: dict[str, bytes] = {}
 
     def keep(self, picture: Picture | Sound) -> str:

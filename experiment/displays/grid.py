@@ -36,7 +36,7 @@ class Grid(DisplayKind):
         displays, met = {}, Counter[str]()
         for item in items:
             # A scene that comes again is drawn differently, so that it is harder to recognise.
-            turn = 0 if own else met[item.scene.id] % MOST_VARIANTS
+            turn = met[item.scene.id] % MOST_VARIANTS if bench.varies and not own else 0
             met[item.scene.id] += 1
             names = {entity.id: name(_look(entity), turn) for entity in item.scene.entities}
             displays[item.id] = _display(item, names, bench.seed)

@@ -4,14 +4,13 @@ A false alarm costs one more participant, and the experimenter can overrule it. 
 leaves wide room for someone who is slow, error-prone, distracted or offline.
 """
 
-from collections.abc import Iterator, Mapping, Sequence
-from typing import Any
+from collections.abc import Iterator, Sequence
 
+from ...analysis.columns import UNABLE
 from ...analysis.rules import ExclusionRules
 from ...frozen.design import Design
+from ..tasks.base import Answer
 from ..tasks.kinds import TASKS
-
-Answer = Mapping[Any, Any]  # a stored response
 
 MOST_UNREAL = 0.2  # of the answers
 CLOCK_SLACK = 0.9  # for a server's clock that is set back a little
@@ -25,13 +24,12 @@ def doubts(
     answers = [one for one in responses if one["outcome"] != "timeout"]
     unreal = sum(not one["pointer"] or "scripted" in one["flags"] for one in answers)
     if unreal > MOST_UNREAL * len(answers):
-        yield f"{unreal} of {len(answers)} answers came from no mouse, finger or pen"
+        yield f"{unreal} of {len(answers)} answers came from no mouse, finger, pen or key"
     needed = sum(_least_ms(design, one) for one in responses) / 1000
     if seconds < CLOCK_SLACK * needed:
         yield f"took {seconds:.0f} s, though its trials alone last {needed:.0f} s"
-    outcomes = ((design.trials[plan[one["trial"]]], one["outcome"]) for one in answers)
-    if sum(TASKS[trial.task].against_guessing(how, design, trial) for trial, how in outcomes) < 0:
-        yield f"no better than guessing, with {_right(answers)} of {len(answers)} right"
+    given = [(design.trials[plan[one["trial"]]], one) for one in answers]
+    yield from TASKS[design.procedure.task].doubts(given, design)
     yield from _by_the_exclusion_rules(design, responses)
 
 
@@ -54,7 +52,7 @@ def _by_the_exclusion_rules(design: Design, responses: Sequence[Answer]) -> Iter
     )
     if usable < FEWEST_USABLE * len(main):
         yield f"only {usable} of {len(main)} trials are neither flagged nor too quick"
-    picked = sum(one["outcome"] in ("correct", "wrong") for one in main)
+    picked = sum(one["outcome"] not in UNABLE for one in answers)
     if len(answers) < FEWEST_ANSWERED * len(main):
         yield f"only {len(answers)} of {len(main)} trials were answered in time"
     elif picked < FEWEST_ANSWERED * len(main):

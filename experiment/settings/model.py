@@ -15,7 +15,9 @@ from pydantic import (
 )
 
 from ...analysis.rules import ExclusionRules
+from ...frozen.design import DESCRIBE, INSTRUCTIONS
 from ...generation.filters import Filters
+from .translation import TEXT_NAMES
 
 BUILTIN_CORPUS = "builtin"
 DRAWN_PICTURES = "drawn"
@@ -23,10 +25,12 @@ FEWEST_PRACTICE = 2  # trials, for which it is worth giving up photographs that 
 ANY_CASE = BeforeValidator(lambda text: text.strip().lower() if isinstance(text, str) else text)
 CODE = r"^[A-Za-z0-9_-]{0,64}$"
 COLUMN = r"^[A-Za-z][A-Za-z0-9_]{0,39}$"
+NAME = r"^[a-z0-9][a-z0-9_-]{0,39}$"
 LANGUAGE = r"^[a-z]{2,3}(-[a-z0-9]+)*$"
 PATTERNS_IN_WORDS = {
     CODE: "use up to 64 plain letters and digits, without spaces",
     COLUMN: "use up to 40 plain letters and digits, without spaces and starting with a letter",
+    NAME: "use up to 40 plain letters, digits and hyphens, without spaces",
     LANGUAGE: "this must be a language's code, such as en or nl",
 }
 WORDINGS = {  # by pydantic's type of error
@@ -147,6 +151,15 @@ class DesignSettings(SettingsSection):
 class ProcedureSettings(SettingsSection):
     """What a trial is like."""
 
+    task: Annotated[Literal["identify", "describe"], ANY_CASE] = Field(
+        default="identify",
+        description="identify: pick what is described. describe: type a description.",
+    )
+    instructions: list[Annotated[str, ANY_CASE, Field(pattern=NAME)]] = Field(
+        default=[],
+        max_length=20,
+        description="Each person gets one of these names, and also reads instructions-NAME.md.",
+    )
     kind: Annotated[Literal["single", "two-phase"], ANY_CASE] = Field(
         default="single",
         description="single: phrase and pictures together. two-phase: a click brings the pictures.",
@@ -288,11 +301,13 @@ class Settings(SettingsSection):
         default="",
         description="A folder of spoken phrases. Empty means beside the sheet, or recordings/.",
     )
+    design: DesignSettings = DesignSettings()
+    procedure: ProcedureSettings = ProcedureSettings()
     systems: list[str] = Field(
         default=[],
         max_length=200,
         validate_default=True,
-        description="The systems to compare. A sheet that has its own phrases needs none.",
+        description="The systems to compare. A sheet of phrases needs none, nor do speakers.",
     )
     outputs: list[str] = Field(
         default=[], description="Files of outside systems' phrases or attributes."
@@ -300,29 +315,43 @@ class Settings(SettingsSection):
     seed: int = Field(
         default=1, ge=0, lt=2**31, description="Decides every random choice in the design."
     )
-    design: DesignSettings = DesignSettings()
-    procedure: ProcedureSettings = ProcedureSettings()
     exclusions: ExclusionRules = ExclusionRules()
     recruitment: Recruitment = Recruitment()
     server: Server = Server()
     questions: list[QuestionSettings] = Field(default=[], max_length=30)
     ratings: list[RatingSettings] = Field(default=[], max_length=5)
 
+    @property
+    def is_describing(self) -> bool:
+        return self.procedure.task == DESCRIBE
+
+    @property
+    def text_names(self) -> tuple[str, ...]:
+        """Each is a Markdown file in the study's folder."""
+        return (*TEXT_NAMES, *(f"{INSTRUCTIONS}-{name}" for name in self.procedure.instructions))
+
     @field_validator("systems")
     @classmethod
     def _has_phrases(cls, systems: list[str], info: ValidationInfo) -> list[str]:
-        if not (systems or info.data.get("sheet")):
+        task = getattr(info.data.get("procedure"), "task", DESCRIBE)  # a fault there is named
+        if not (systems or info.data.get("sheet") or task == DESCRIBE):
             raise ValueError(WORDINGS["too_short"])
         return systems
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
         names = {"system": self.systems, "question": [q.name for q in self.questions]}
+        names["instruction"] = self.procedure.instructions
         names["rating"] = [rating.name for rating in self.ratings]
         for kind, listed in names.items():
             folded = [name.casefold() for name in listed]
             if twice := [name for name in listed if folded.count(name.casefold()) > 1]:
                 raise ValueError(f"the {kind} '{twice[0]}' is listed twice")
+        if self.is_describing and (self.design.catch or self.exclusions.min_accuracy):
+            raise ValueError(
+                "a description is neither right nor wrong, so design.catch and "
+                "exclusions.min_accuracy must be 0"
+            )
         if self.exclusions.min_catch_accuracy and not (self.design.catch or self.sheet):
             raise ValueError("exclusions.min_catch_accuracy needs catch trials (design.catch)")
         return self

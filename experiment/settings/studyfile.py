@@ -94,7 +94,10 @@ def with_changes(path: Path, changes: Mapping[str, Any]) -> tuple[str, Settings]
 
 def _describe(model: BaseModel, table: tomlkit.TOMLDocument | Table) -> None:
     table.add(tomlkit.comment(inspect.getdoc(model) or ""))
-    for name, field in type(model).model_fields.items():
+    fields = type(model).model_fields
+    for name, field in sorted(
+        fields.items(), key=lambda one: isinstance(one[1].default, BaseModel)
+    ):
         value = getattr(model, name)
         if isinstance(value, BaseModel):
             section = tomlkit.table()

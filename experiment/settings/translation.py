@@ -17,6 +17,7 @@ SLOT = re.compile(r"\{(\w+)\}")
 
 class Translation(NamedTuple):
     texts: dict[str, str]  # what a new study's Markdown files start as
+    describe: dict[str, str]  # the same where people describe, and two groups' instructions
     messages: dict[str, str]
 
 

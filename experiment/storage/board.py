@@ -77,7 +77,7 @@ class Board:
         return next(iter(self._summaries(RUNS.where(runs.number == number))), None)
 
     def _summaries(self, query: sa.Select[Any]) -> list[RunSummary]:
-        shown = ("run_id", "trial", "role", "outcome", "rt_ms", "flags")
+        shown = ("run_id", "trial", "role", "outcome", "rt_ms", "flags", "text")
         with self._db.reading() as connection:
             query = query.add_columns(self._state).where(runs.pool == self._pool)
             found = connection.execute(query).all()
@@ -99,5 +99,5 @@ def _summarise(run: Run, state: str, sent: list[sa.Row[Any]]) -> RunSummary:
     flags["timed out"] = len(main) - len(right)
     flags["missed catch"] = sum(one.role == "catch" and one.outcome != "correct" for one in sent)
     flags["unknown to Prolific"] = int(run.recruiter_status == UNKNOWN)
-    accuracy = sum(right) / len(right) if right else None
+    accuracy = sum(right) / len(right) if right and main[0].text is None else None
     return RunSummary(run, state, accuracy, median(times) if times else None, +flags, sent)

@@ -39,8 +39,10 @@ _RATE = schema.response.update().where(
     schema.response.c.run_id == sa.bindparam("run"), schema.response.c.trial == sa.bindparam("step")
 )
 _EARLIER = sa.select(
-    *schema.response.c["trial", "role", "outcome", "rt_ms", "reading_ms", "flags", "pointer"]
+    *schema.response.c["trial", "role", "outcome", "rt_ms", "reading_ms", "flags", "pointer"],
+    schema.response.c.text,
 ).where(schema.response.c.run_id == sa.bindparam("run"))
+_NO_ANSWER = dict.fromkeys(("choice", "point_x", "point_y", "distance_px", "text"))
 
 
 class UnknownRunError(RefusedError):
@@ -107,7 +109,9 @@ class _Batch:
         else:
             sent = {name: getattr(response, name) for name in CONTEXT_FIELDS}
             flags = " ".join(sorted(set(response.flags)))
-            self.rows.append(sent | judged | {"run_id": run.id, "role": shown.role, "flags": flags})
+            self.rows.append(
+                _NO_ANSWER | sent | judged | {"run_id": run.id, "role": shown.role, "flags": flags}
+            )
         reached = UNRATED if design.ratings and not response.ratings else DONE
         stored = f"{stored[:trial]}{reached}{stored[trial + 1 :]}"
         status, reason, now, finished = run.status, run.reason, time.time(), not stored.strip(DONE)

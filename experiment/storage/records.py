@@ -61,6 +61,12 @@ def standings_without_exclusions(db: Database, pool: Pool) -> dict[int, str]:
         return {row[0]: row[1] for row in connection.execute(query)}
 
 
+def withdrawn_runs(db: Database) -> list[Run]:
+    with db.reading() as connection:
+        query = RUNS.where(runs.pool == "human", runs.status == "withdrawn")
+        return [Run(*row) for row in connection.execute(query)]
+
+
 def people(db: Database) -> list[tuple[Run, str | None]]:
     """Every person's run, with their recruiter id."""
     query = (

@@ -128,4 +128,6 @@ response = sa.Table(
     sa.Column("stage_width", sa.Integer),
     sa.Column("stage_height", sa.Integer),
     sa.Column("ratings", sa.JSON(none_as_null=True)),
+    sa.Column("text", sa.Text),  # what a speaker typed
+    sa.Column("first_key_ms", sa.Double),
 )

@@ -6,6 +6,7 @@ from typing import Any
 
 from ...errors import InputError
 from ...files.output import output_file
+from ...frozen.design import DESCRIBE
 from ...generation.algorithms.base import System
 from ...generation.algorithms.registry import TABLE_6_SYSTEMS, SystemLike, resolve_systems
 from ...generation.outputs import write_outputs
@@ -15,12 +16,11 @@ from ..design.materials import load_materials, study_corpus
 from ..design.outside import read_outside, with_own_systems
 from ..design.sizing import fitting_numbers
 from ..settings.model import BUILTIN_CORPUS, DRAWN_PICTURES, Settings
-from ..settings.paths import resolve
 from ..settings.studyfile import parse_settings, write_settings
-from ..settings.translation import load_translation
 from ..storage.designs import replace_design
 from .folder import DATABASE_FILE, STUDY_FILE, Study, read_text_file
 from .sources import fingerprint, with_files_in_use
+from .texts import starting_texts
 
 PathLike = Path | str
 OWN_OUTPUTS = "own-systems.csv"
@@ -42,6 +42,8 @@ def create_study(
     between_people: Sequence[str] | None = None,
     participants: int | None = None,
     trials: int | None = None,
+    task: str = "identify",
+    instructions: Sequence[str] | None = None,
     seed: int = 1,
     progress: Progress | None = None,
 ) -> Study:
@@ -53,11 +55,15 @@ def create_study(
 
     With `participants` it keeps every item, and is as even as that number allows. A `sheet`
     gives the items, their factors and usually their phrases. The systems or the sheet are also
-    crossed with `factors`, and each person gets one level of those that are `between_people`.
+    crossed with `factors`, and each person gets one level of those that are `between_people`,
+    and one of the `instructions`. With the `task` "describe", people write the phrases.
     """
     folder = Path(folder).resolve()
-    if trials is not None and (trials < 1 or not (participants or sheet)):
+    if trials is not None and (trials < 1 or not (participants or sheet or task == DESCRIBE)):
         raise InputError("A number of trials must be 1 or more, and goes with one of participants.")
+    is_describing = task.strip().casefold() == DESCRIBE
+    if is_describing and (systems or outputs):
+        raise InputError("Where people describe, there are no systems: leave out theirs.")
     names, runners = _names_and_own(systems or ())
     for name in (STUDY_FILE, DATABASE_FILE, *[OWN_OUTPUTS] * bool(runners)):
         if (folder / name).exists():
@@ -70,9 +76,10 @@ def create_study(
         "translation": _from_folder(translation, folder),
         "sheet": _from_folder(sheet, folder),
         "recordings": _from_folder(recordings, folder),
-        "systems": list(names or ([] if sheet else TABLE_6_SYSTEMS)),
+        "systems": list(names or ([] if sheet or is_describing else TABLE_6_SYSTEMS)),
         "outputs": [_from_folder(file, folder) for file in outputs],
         "seed": seed,
+        "procedure": {"task": task, "instructions": list(instructions or ())},
         "design": {"split": split, "participants": participants or 0}
         | {"factors": list(factors or ()), "between_people": list(between_people or ())},
     }
@@ -125,8 +132,7 @@ def _from_folder(path: PathLike, folder: Path) -> str:
 
 def _starting_texts(settings: Settings, folder: Path) -> dict[str, str]:
     """The language's own texts, except where the folder already holds the researcher's."""
-    texts = load_translation(settings.language, resolve(folder, settings.translation)).texts
     return {
-        name: read_text_file(file) if (file := folder / f"{name}.md").exists() else text.strip()
-        for name, text in texts.items()
+        name: read_text_file(file) if (file := folder / f"{name}.md").exists() else text
+        for name, text in starting_texts(settings, folder).items()
     }

@@ -6,12 +6,11 @@ from pathlib import Path
 from ...errors import InputError
 from ...files.output import output_file
 from ..settings.model import Settings
-from ..settings.paths import resolve
 from ..settings.studyfile import write_settings
-from ..settings.translation import BUILT_IN, load_translation
 from ..storage.designs import change_state
 from .folder import STUDY_FILE, Study
 from .lifecycle import edit_study
+from .texts import builtin_texts, follow_task, starting_texts
 
 
 def is_vacant(folder: Path) -> bool:
@@ -36,24 +35,14 @@ def create_draft(folder: Path) -> None:
 
 def default_texts(study: Study) -> dict[str, str]:
     """What the texts start as in the study's language. Empty if it has no translation yet."""
-    settings = study.settings
     with suppress(InputError):
-        texts = load_translation(settings.language, resolve(study.folder, settings.translation))
-        return {name: text.strip() for name, text in texts.texts.items()}
+        return starting_texts(study.settings, study.folder)
     return {}
-
-
-def builtin_texts() -> dict[str, str]:
-    """The language of each text that refexp itself supplies, by that text."""
-    return {
-        text.strip(): language
-        for language in BUILT_IN
-        for text in load_translation(language).texts.values()
-    }
 
 
 def translate_unedited_texts(study: Study, earlier: dict[str, str]) -> None:
     """After a change of language, swap each text that is still a default, such as `earlier`."""
+    follow_task(study)
     unedited, texts = {*earlier.values(), *builtin_texts()}, study.texts()
     if swaps := {
         name: f"{text}\n"

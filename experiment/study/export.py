@@ -11,9 +11,11 @@ from ...files.workbooks import first_rows, write_workbook
 from ..storage.designs import Pool, read_design
 from ..storage.records import people, runs_with_responses
 from ..storage.runs import DONE, LABELS
+from .derived import forget_withdrawn
 from .folder import StudyLike, open_study
 from .pointer import POINT_COLUMNS, path_details, path_rows
-from .tables import Row, Tables, pool_to_read
+from .pools import pool_to_read
+from .tables import Row, Tables
 
 BARE_ID = re.compile(r"[\w-]{0,64}\n?")
 WRITERS = {".csv": write_csv, ".xlsx": write_workbook}
@@ -37,6 +39,7 @@ def export_trials(study: StudyLike, out: Path | str, *, simulated: bool | None =
     tables = Tables(study, pool)
     rows = (row for pair in runs_with_responses(study.db, pool) for row in tables.trial_rows(*pair))
     _write(Path(out), tables.trial_columns, rows, pool)
+    forget_withdrawn(study)  # someone may have withdrawn meanwhile
     return pool
 
 
@@ -44,6 +47,8 @@ def export_paths(study: StudyLike, out: Path | str) -> None:
     """Write a row for each point of people's pointer paths on the trials of the trial table."""
     study = open_study(study)
     tables = Tables(study, pool_to_read(study, simulated=False))
+    if read_design(study.db).is_describing:
+        raise InputError("People type in this study, so there are no pointer paths.")
     trials = (
         one for pair in runs_with_responses(study.db, "human") for one in tables.trials(*pair)
     )

@@ -13,7 +13,6 @@ from ..checks.arrangements import check_codes, check_pay
 from ..checks.concerns import Concern
 from ..settings.model import Recruitment, Settings
 from ..settings.studyfile import parse_settings, read_settings
-from ..settings.translation import TEXT_NAMES
 from ..storage.database import Database, StorageError
 from ..storage.designs import read_design, read_recruitment, read_status, store_recruitment
 from .binding import DATABASE_FILE as DATABASE_FILE
@@ -129,8 +128,9 @@ class Study:
         return frozen.amended(stated.model_dump(exclude_unset=True))
 
     def texts(self) -> dict[str, str]:
-        """Consent, instructions and debrief, as Markdown."""
-        return {name: read_text_file(self.folder / f"{name}.md") for name in TEXT_NAMES}
+        """Consent, instructions and debrief, and each group's instructions, as Markdown."""
+        names = self.settings.text_names
+        return {name: read_text_file(self.folder / f"{name}.md") for name in names}
 
     def write_text(self, name: str, text: str) -> None:
         with output_file(self.folder / f"{name}.md") as draft:

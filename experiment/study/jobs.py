@@ -21,7 +21,17 @@ JOBS_FOLDER = ".console"
 # The kinds of job that make a file.
 PAY_LISTS = ("payments", "approvals")
 OF_PEOPLE = (*PAY_LISTS, "paths")  # which a simulation does not have
-DOWNLOADS = ("report", "trials", "workbook", "participants", "archive", "photographs", *OF_PEOPLE)
+CORPORA = ("corpus", "tuna")
+DOWNLOADS = (
+    "report",
+    "trials",
+    "workbook",
+    "participants",
+    "archive",
+    "photographs",
+    *CORPORA,
+    *OF_PEOPLE,
+)
 SILENCE_S = 60  # a job that has not been heard from for this long has died
 INTERRUPTED = {"problems": ["The work was interrupted."]}
 

@@ -15,9 +15,11 @@ from ..storage import designs, enrolment
 from ..storage.runs import Run
 from .backups import note_withdrawal
 from .binding import add_folder, take_note
+from .derived import forget_withdrawn
 from .folder import Study, StudyLike, open_study, read_text_file
 from .jobs import discard_downloads
 from .sources import RELEASE, fingerprint, require_same_scenes, with_files_in_use
+from .texts import follow_task
 
 CODE_LENGTH = 6
 RECRUITERS = {"prolific": "Prolific", "sona": "SONA"}
@@ -34,6 +36,7 @@ def prepare(study: StudyLike, progress: Progress | None = None) -> Prepared:
     status = designs.read_status(study.db)
     if status.launched:
         return Prepared(designs.read_design(study.db), changes_since_launch(study))
+    follow_task(study)
     built_from, repeats = designs.read_sources(study.db), study.settings.design.repeats
     if (sources := fingerprint(study, built_from)) != built_from:
         require_same_scenes(built_from, sources)
@@ -173,8 +176,9 @@ def make_codes(study: StudyLike, count: int) -> list[str]:
 
 
 def withdraw(study: Study, run: Run) -> None:
-    """Delete someone's data, also from the downloads that the console has prepared."""
+    """Delete someone's data, also from the downloads and corpora in the study's folder."""
     enrolment.withdraw(study.db, run)
+    forget_withdrawn(study)
     discard_downloads(study.folder)
     note_withdrawal(study.folder, run.token)
 

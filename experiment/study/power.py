@@ -54,6 +54,11 @@ def power(
     study = open_study(study)
     kind = Variances if difference_points is None else SuccessVariances
     design = prepare(study).design
+    if design.is_describing:
+        raise InputError(
+            "Power is for listeners' times and success, and in this study people describe. "
+            "`refexp curves` shows how many descriptions a system needs."
+        )
     base, origin, caution = (
         _from_pilot(kind, Path(pilot), study, design) if pilot else (kind(), "assumed", "")
     )

@@ -8,6 +8,7 @@ import pandas as pd
 
 from ...analysis.archive import read_dataset, write_archive
 from ...analysis.dataset import Dataset, StudyRecord, is_marked
+from ...analysis.reports.descriptions import write_descriptions_report
 from ...analysis.reports.trials.build import write_report
 from ...errors import InputError
 from ...files.tables import Where
@@ -15,7 +16,8 @@ from ...progress import Progress
 from ..storage.designs import Pool, StoredPictures, read_consents, read_design, read_status
 from ..storage.records import runs_with_responses
 from .folder import Study, StudyLike, is_study, open_study
-from .tables import Row, Tables, pool_to_read
+from .pools import pool_to_read
+from .tables import Row, Tables
 
 ROWS_AT_ONCE = 20_000
 
@@ -89,7 +91,10 @@ def report(
         if simulated is not None and simulated != is_marked(dataset.trials, "simulated"):
             whose = "not marked as simulated" if simulated else "simulated, not people's"
             raise InputError(f"{source}: its trials are {whose}.")
-    return write_report(dataset, out, rules=dataset.rules.amended(rules or {}), progress=progress)
+    in_force = dataset.rules.amended(rules or {})
+    if dataset.study and dataset.study.design.is_describing:
+        return write_descriptions_report(dataset, Path(out), in_force)
+    return write_report(dataset, out, rules=in_force, progress=progress)
 
 
 def export_archive(

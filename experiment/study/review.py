@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from ...errors import InputError
-from ...frozen.design import Design
+from ...frozen.design import INSTRUCTIONS, Design
 from ...progress import Progress
 from ..checks.arrangements import check_codes, check_pay, check_recruiter, check_texts
 from ..checks.concerns import Concern, grouped
@@ -14,9 +14,9 @@ from ..checks.trials import check_trials
 from ..settings.paths import source_paths
 from ..settings.translation import TEXT_NAMES
 from ..storage.designs import read_consents, read_status
-from .drafting import builtin_texts
 from .folder import Study, StudyLike, open_study
 from .lifecycle import prepare
+from .texts import builtin_texts, of_other_task
 
 
 def check(study: StudyLike, progress: Progress | None = None) -> list[Concern]:
@@ -24,6 +24,7 @@ def check(study: StudyLike, progress: Progress | None = None) -> list[Concern]:
     study = open_study(study)
     design: Design | None = None
     files = [study.file, *(study.folder / f"{name}.md" for name in TEXT_NAMES)]
+    files += study.folder.glob(f"{INSTRUCTIONS}-*.md")
     try:
         design, edits = prepare(study, progress)
     except InputError as error:
@@ -52,6 +53,12 @@ def _texts(study: Study, design: Design | None) -> Iterator[Concern]:
         "language",
         f"The study's language is '{language}', but these texts are in another.",
         (f"{name}.md" for name, text in texts.items() if supplied.get(text, language) != language),
+    )
+    yield from grouped(
+        "warning",
+        "task",
+        "These texts tell of another task than this study's. Reword them.",
+        (f"{name}.md" for name in of_other_task(study, texts)),
     )
 
 

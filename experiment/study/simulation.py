@@ -23,6 +23,7 @@ MANY_WORDS = 12  # each further one adds only the time to read it
 SLOWING_PER_WORD = 0.08  # these two are shifts of log time
 SLOWING_IF_UNCLEAR = 0.3
 READING_MS_PER_WORD = 230
+TYPING_MS_PER_LETTER = 250
 LIKING, LIKING_IF_UNCLEAR = 0.7, 0.35  # how far up a scale a rating is expected
 
 
@@ -97,6 +98,9 @@ def _respond(
     if design.procedure.kind == "two-phase":
         reading_ms = READING_MS_PER_WORD * _words(trial) * rng.lognormal(0, 0.25)
         reading_ms = min(limit, round(reading_ms, 1))
+    if text := answer.get("text"):  # the time so far was that of finding the words
+        answer["first_key_ms"] = round(rt_ms, 1)
+        rt_ms += TYPING_MS_PER_LETTER * len(text)
     return Response(trial=step, rt_ms=round(rt_ms, 1), reading_ms=reading_ms, **answer)
 
 

@@ -1,46 +1,31 @@
 """What was collected, as rows of the documented tables. No recruiter id passes through here."""
 
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 from operator import itemgetter
 from typing import Any
 
 from ...analysis.columns import (
     RATING,
     RUN_COLUMNS,
-    SCORE_COLUMNS,
-    TRIAL_COLUMNS,
-    design_columns,
     factor_column,
+    table_columns,
 )
-from ...errors import InputError
 from ...frozen.design import Trial
+from ...generation.corpora.materials.references import item_name
 from ..design.stimuli import SPOKEN, WRITTEN
-from ..storage.designs import Pool, read_design
-from ..storage.records import RESPONSE_COLUMNS, has_runs, standings_without_exclusions
+from ..storage.designs import Pool, read_design, read_status
+from ..storage.records import RESPONSE_COLUMNS, standings_without_exclusions
 from ..storage.runs import Run
 from ..tasks.kinds import TASKS
 from .folder import Study
+from .mentions import mention_cells
 from .pointer import thinned
+from .speakers import Sight, scene_names, sight_of, speaker_of
 
 Row = tuple[Any, ...]
 EXPORTED = ("main", "filler")  # roles
 NOT_SHOWN = dict.fromkeys(RESPONSE_COLUMNS) | {"outcome": "empty"}
-
-
-def pool_to_read(study: Study, simulated: bool | None) -> Pool:
-    """People and simulations are never mixed. By default: people, once anyone has responded."""
-    wanted: dict[bool | None, tuple[Pool, ...]] = {
-        None: ("human", "simulated"),
-        False: ("human",),
-        True: ("simulated",),
-    }
-    for pool in wanted[simulated]:
-        if has_runs(study.db, pool):
-            return pool
-    kind = {None: "", False: " from people", True: " from simulated participants"}[simulated]
-    raise InputError(
-        f"{study.folder}: no responses{kind} yet. `refexp simulate` rehearses a study."
-    )
 
 
 class Tables:
@@ -49,7 +34,10 @@ class Tables:
     def __init__(self, study: Study, pool: Pool) -> None:
         self._design = design = read_design(study.db)
         self._would_be = standings_without_exclusions(study.db, pool)
-        self.trial_columns = [*TRIAL_COLUMNS, *design_columns(design)]
+        self._status = read_status(study.db)
+        self.trial_columns = list(table_columns(design))
+        self._study = study
+        self._pool: Pool = pool
         self._fixed = [self._of_trial(trial) for trial in design.trials]
         self._unshown = [
             [at for at in one if not design.trials[at].is_shown] for one in design.lists
@@ -87,20 +75,34 @@ class Tables:
         for at, response in stored:
             trial = design.trials[at]
             answer = TASKS[trial.task].columns(response, design, trial)
-            row = {**response, **self._fixed[at], **shared, **answer}
+            row = {**self._fixed[at], **response, **shared, **answer, "role": trial.role}
+            if design.is_describing:
+                row["speaker"] = speaker = speaker_of(run, self._status)
+                scene = self._scene_names.get(sight_of(trial), "")
+                row |= self._mentions.get(item_name(scene, speaker), {})
             row["position"] = positions.get(response["trial"])
             for name, point in (response["ratings"] or {}).items():
                 row[RATING + name] = point
             yield row
 
+    @cached_property
+    def _scene_names(self) -> dict[Sight, str]:
+        return scene_names(self._design)
+
+    @cached_property
+    def _mentions(self) -> dict[str, dict[str, Any]]:
+        from .corpus import annotated_corpus  # loads SciPy, which other tables do without
+
+        corpus = annotated_corpus(self._study, self._pool)
+        return mention_cells(corpus) if corpus else {}
+
     def _of_trial(self, trial: Trial) -> dict[str, Any]:
         design, display = self._design, self._design.display_of(trial)
         return {
-            **dict.fromkeys(("system", *SCORE_COLUMNS, *self.trial_columns[len(TRIAL_COLUMNS) :])),
+            **dict.fromkeys(self.trial_columns),
             **trial.columns,
             **trial.scores,
             "item": trial.item,
-            "role": trial.role,
             "modality": WRITTEN if trial.prompt.kind == "phrase" else SPOKEN,
             "sound_ms": trial.prompt.sound_ms,
             "phrase": trial.phrase,

@@ -1,6 +1,6 @@
 """Finding the thing that a prompt refers to."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from math import log
 from typing import Any
 
@@ -8,7 +8,7 @@ from ...analysis.columns import UNANSWERED
 from ...frozen.design import Design, Trial
 from ..displays.base import Hit, RefusedError
 from ..displays.kinds import DISPLAYS
-from .base import Task
+from .base import Answer, Task
 from .responses import Response
 
 SLIPS = 0.04  # the share of clear phrases on which a simulated participant guesses
@@ -19,6 +19,8 @@ SKILL_IF_CLEAR, SKILL_IF_UNKNOWN = 1 / 2, 1 / 3
 
 class Identify(Task):
     def judge(self, response: Response, design: Design, trial: Trial) -> dict[str, Any]:
+        if response.text is not None:
+            raise RefusedError("This trial takes no text.")
         if response.unable and not design.procedure.other_answers:
             raise RefusedError("This study offers no such answer.")
         display, press = design.display_of(trial), response.point or response.choice
@@ -52,7 +54,13 @@ class Identify(Task):
             "correct": None if stored["outcome"] in UNANSWERED else success,
         }
 
+    def doubts(self, answers: Sequence[tuple[Trial, Answer]], design: Design) -> Iterator[str]:
+        if sum(self.against_guessing(one["outcome"], design, trial) for trial, one in answers) < 0:
+            right = sum(one["outcome"] == "correct" for _, one in answers)
+            yield f"no better than guessing, with {right} of {len(answers)} right"
+
     def against_guessing(self, outcome: str, design: Design, trial: Trial) -> float:
+        """The log of how much likelier an outcome is from someone who tries than from a guesser."""
         # An ambiguous or false phrase says nothing about its reader, nor does giving up on one.
         if outcome not in ("correct", "wrong") or trial.fits not in (None, [trial.target]):
             return 0

@@ -7,8 +7,11 @@ from pydantic import BaseModel, ConfigDict, Field, NonNegativeFloat
 from ...frozen.design import Design
 from ..displays.base import RefusedError
 
-Flag = Literal["hidden", "blurred", "resized", "altered", "seen", "moved", "scripted", "silent"]
+Flag = Literal[
+    "hidden", "blurred", "resized", "altered", "seen", "moved", "scripted", "silent", "pasted"
+]
 MOST_PATH_LENGTH = 21_000  # a thousand points
+MOST_TEXT_LENGTH = 1000
 PATH_POINT = r"[0-9]{1,7}(:[01](\.[0-9]+)?){2}"  # ms since onset:x:y
 
 
@@ -16,11 +19,13 @@ class Response(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", strict=True, allow_inf_nan=False)
 
     trial: int = Field(ge=0)  # its place in this participant's plan
-    # The answer: one of these three, or none after a time-out.
+    # The answer: one of these four, or none after a time-out.
     choice: int | None = Field(default=None, ge=0)  # an index of the display's things
     point: tuple[NonNegativeFloat, NonNegativeFloat] | None = None  # in the display's frame
     unable: Literal["several", "not_found"] | None = None
+    text: str | None = Field(default=None, min_length=1, max_length=MOST_TEXT_LENGTH)
     rt_ms: float | None = Field(gt=0)
+    first_key_ms: float | None = Field(default=None, ge=0)
     reading_ms: float | None = Field(default=None, gt=0)
     flags: tuple[Flag, ...] = Field(default=(), max_length=len(get_args(Flag)))
     clock: Literal["paint", "frame", "page", "sound"] | None = None
@@ -30,7 +35,7 @@ class Response(BaseModel):
     viewport_height: int | None = Field(default=None, ge=0, le=100_000)
     stage_width: int | None = Field(default=None, ge=0, le=100_000)
     stage_height: int | None = Field(default=None, ge=0, le=100_000)
-    pointer: Literal["mouse", "touch", "pen"] | None = None
+    pointer: Literal["mouse", "touch", "pen", "keyboard"] | None = None
     click_x: float | None = Field(default=None, ge=0, le=1)
     click_y: float | None = Field(default=None, ge=0, le=1)
     path: str = Field(
@@ -40,7 +45,7 @@ class Response(BaseModel):
     ratings: dict[str, int] | None = None
 
 
-ANSWER_FIELDS = ("choice", "point", "unable")
+ANSWER_FIELDS = ("choice", "point", "unable", "text")
 # What is stored as it was sent, whatever the task.
 CONTEXT_FIELDS = tuple(name for name in Response.model_fields if name not in ANSWER_FIELDS)
 
@@ -62,5 +67,9 @@ def require_possible(response: Response, design: Design) -> None:
     seen = "seen" in response.flags
     if (answers == 1 and not seen) != (response.rt_ms is not None):
         raise RefusedError("An answer has a time, unless its trial was seen before.")
+    if (first := response.first_key_ms) is not None and not (
+        response.text and first <= (response.rt_ms or -1)
+    ):
+        raise RefusedError("The first key comes before the end of a timed text.")
     if response.reading_ms is not None and (procedure.kind != "two-phase" or seen):
         raise RefusedError("This trial has no reading time.")

@@ -14,6 +14,7 @@ from ..storage import runs
 from ..storage.designs import read_design, read_picture
 from ..storage.devices import Presence, record_presence
 from ..storage.runs import DONE, OPEN, UNRATED, Run
+from ..tasks.kinds import TASKS
 from .keys import keep_key, spare_key, withdrawal_code
 from .limits import require_whole_body
 from .pages import notice, page, way_back, words
@@ -44,7 +45,8 @@ def resume(token: str) -> ResponseReturnValue:
         return page("colours", swatches=shown, names=colours.NAMES, **shared)
     if not run.finished:
         plan, how = browser_plan(run, design), DISPLAYS[design.display_kind].instruction
-        return page("trials", design=design, plan=plan, instruction=how, **shared)
+        texts = design.instructions_for(run.list_number)
+        return page("trials", design=design, plan=plan, texts=texts, instruction=how, **shared)
     if design.questions and run.answers is None:
         return page("questions", questions=design.questions, most=MOST_ANSWER_LENGTH, **shared)
     back = way_back("finished", runs.recruiter_id_of(db, run)) if paid else {}
@@ -104,7 +106,7 @@ def picture(digest: str, suffix: str) -> ResponseReturnValue:
 
 
 def browser_plan(run: Run, design: Design) -> dict[str, Any]:
-    """All that the browser learns. It holds no target, and catch trials are not marked."""
+    """All that the browser learns. A listener gets no target, and catch trials are not marked."""
     trials, shown = [], set()
     for number, at in enumerate(run.plan):
         if run.stored[number] != DONE:
@@ -116,6 +118,7 @@ def browser_plan(run: Run, design: Design) -> dict[str, Any]:
             own = {"number": number, "task": trial.task, "phrase": "" if sound else trial.phrase}
             own |= {"sound": sound} if sound else {}
             own |= {"answered": True} if run.stored[number] == UNRATED else {}
+            own |= TASKS[trial.task].in_browser(design, trial)
             trials.append(own | DISPLAYS[display.kind].in_browser(display))
     return {
         "run": url_for("trials.resume", token=run.token),

@@ -1,16 +1,30 @@
 """One TUNA file, in the dialects of TUNA 1.0, the 2007 to 2009 challenges and D-TUNA."""
 
 import re
+from collections.abc import Callable
 from functools import lru_cache
 from itertools import zip_longest
 from pathlib import Path
-from xml.etree.ElementTree import Element
+from xml.etree.ElementTree import Element, SubElement
 
 from ...errors import InputError
 from ...files.markup import words_in
 from ..domains import guess_domain, tuna_spelling
 from ..identity import scene_id
-from ..scene import LOCATION, AttributeSet, Entity, Item, Property, Reference, Scene
+from ..scene import (
+    LOCATION,
+    AttributeSet,
+    Description,
+    Entity,
+    Item,
+    Landmark,
+    Property,
+    Reference,
+    Relation,
+    Scene,
+)
+from ..search import alphabetical
+from ..spelling import parse_grid
 
 MOST_ENTITIES = 1000
 MOST_ATTRIBUTES = 200
@@ -22,6 +36,7 @@ SPEAKER_IN_ID = re.compile(r"s?([a-z]*\d+)t\d+", re.IGNORECASE)
 
 # A corpus repeats a few dozen properties many thousands of times: keep one copy of each.
 _property = lru_cache(maxsize=4096)(tuna_spelling)
+_NOTHING = Description()
 
 
 def trials_in(root: Element) -> list[Element]:
@@ -66,21 +81,41 @@ def strings_in(trial: Element) -> list[str]:
 
 
 def _references(trial: Element) -> tuple[Reference, ...]:
-    pairs = zip_longest(map(_annotated, annotations_in(trial)), strings_in(trial))
-    # An empty annotation of real words is a reference. With no words, it is a blank to be filled.
-    return tuple(
-        Reference(attributes or frozenset(), text or None, attributes is not None)
-        for attributes, text in pairs
-        if attributes or text
-    )
+    references = []
+    for element, text in zip_longest(annotations_in(trial), strings_in(trial)):
+        said = Description() if element is None else read_meaning(element, _annotated, str)
+        # An empty annotation of real words is a reference. With no words, it is a blank to fill.
+        if said.attributes or said.landmarks or text:
+            is_confirmed = element is None or element.get("CONFIRMED", "").lower() != "false"
+            known = (element is not None, said.landmarks, is_confirmed)
+            references.append(Reference(said.attributes, text or None, *known))
+    return tuple(references)
 
 
-def _annotated(annotation: Element) -> AttributeSet:
-    return frozenset(
-        _property(part.get("NAME") or "unknown", part.get("VALUE") or "unknown")
-        for part in annotation.iter()
-        if part.tag in ATTRIBUTE_TAGS
-    )
+def _annotated(name: str, value: str) -> Property:
+    return _property(name or "unknown", value or "unknown")
+
+
+def read_meaning(
+    element: Element, make_property: Callable[[str, str], Property], relation: Callable[[str], str]
+) -> Description:
+    attributes, landmarks = set(), []
+    for part in element:
+        inner = read_meaning(part, make_property, relation) if len(part) else _NOTHING
+        if part.tag == "RELATION":
+            landmarks.append(Landmark(relation(part.get("NAME", "")), inner))
+            continue
+        attributes |= inner.attributes  # as inside a META-ATTRIBUTE
+        if part.tag in ATTRIBUTE_TAGS:
+            attributes.add(make_property(part.get("NAME", ""), part.get("VALUE", "")))
+    return Description(frozenset(attributes), tuple(landmarks))
+
+
+def add_meaning(element: Element, description: Description) -> None:
+    for name, value in sorted(description.attributes, key=alphabetical):
+        SubElement(element, "ATTRIBUTE", NAME=name, VALUE=value)
+    for relation, landmark in description.landmarks:
+        add_meaning(SubElement(element, "RELATION", NAME=relation), landmark)
 
 
 def _is_target(entity: Element) -> bool:
@@ -108,7 +143,8 @@ def _scene(trial: Element, source: Path, place: str) -> Scene:
         problems += [f"{place}, entity {name}: {fault}." for fault in _faults(properties)]
         while name in entities:  # an id may name a picture, and a picture may be shown twice
             name += "'"
-        entities[name] = Entity(name, properties, element.get("IMAGE") or None)
+        edges = (Relation(e.get("NAME", ""), e.get("TO", "")) for e in element.findall("RELATION"))
+        entities[name] = Entity(name, properties, element.get("IMAGE") or None, frozenset(edges))
     if problems:
         raise InputError(*problems)
     target, *distractors = entities.values()
@@ -118,7 +154,9 @@ def _scene(trial: Element, source: Path, place: str) -> Scene:
         or source.resolve().parent.name
     )
     cells = [cell for entity in entities.values() if (cell := entity.cell)]
-    columns, rows = map(max, zip(GRID, *cells, strict=True))
+    frame = next(trial.iter("DOMAIN"), trial)
+    grid = parse_grid(f"{frame.get('COLUMNS')}x{frame.get('ROWS')}") or GRID
+    columns, rows = map(max, zip(grid, *cells, strict=True))
     name = scene_id(domain, target, distractors)
     return Scene(name, domain, target, tuple(distractors), columns, rows)
 

@@ -25,6 +25,7 @@ def _read_members(path: Path, members: Iterable[Member]) -> Corpus:
     items: dict[str, tuple[Item, Path]] = {}
     problems: list[str] = []
     oddities: list[str] = []
+    stated: dict[str, str] = {}  # what our own trials say of their corpus
     plurals = 0
     for member in members:
         try:
@@ -38,6 +39,7 @@ def _read_members(path: Path, members: Iterable[Member]) -> Corpus:
             if is_plural(trial):
                 plurals += 1
                 continue
+            stated |= trial.attrib
             default_id = member.path.stem + (f"-{number}" if len(trials) > 1 else "")
             try:
                 item = read_item(trial, member.path, default_id)
@@ -56,8 +58,9 @@ def _read_members(path: Path, members: Iterable[Member]) -> Corpus:
     return Corpus(
         name=path.resolve().stem if path.is_file() else path.resolve().name,
         items=ordered,
-        # The files do not state a language, but only D-TUNA records a modality.
-        language="nl" if all(item.modality for item in ordered) else "en",
+        # TUNA's files do not state a language, but only D-TUNA records a modality.
+        language=stated.get("LANGUAGE", "nl" if all(item.modality for item in ordered) else "en"),
+        synthetic=stated.get("SYNTHETIC", "").lower() == "true",
         skipped_plurals=plurals,
         oddities=tuple(oddities),
     )

@@ -1,13 +1,81 @@
 """Proposals for a corpus's texts, none of which rests on its own item's annotation."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, nullcontext
+from dataclasses import replace
+from pathlib import Path
 
-from ...generation.corpora.materials.annotations import Annotation, key_of
+from ...errors import InputError
+from ...generation.corpora.materials.annotations import (
+    Annotation,
+    Key,
+    confirmed_in,
+    key_of,
+    read_annotations,
+    with_annotations,
+    write_annotations,
+)
 from ...generation.scene import Corpus, Item
 from ...generation.scoring.splits import apart_from, cross_validation
 from ...progress import Progress
 from ..loading import languages, load_lexicon
 from .annotator import Annotator, Text
+
+
+def annotate(
+    corpus: Corpus,
+    out: Path | str,
+    *,
+    training: Corpus | None = None,
+    progress: Progress | None = None,
+    lock: AbstractContextManager[object] | None = None,
+) -> list[Annotation]:
+    """Write a proposal for each text to the sheet `out`, and return its rows.
+
+    What a person has confirmed or corrected there is kept, and is learned from, beside the
+    annotations of `training`: by default the corpus's own. Whoever else writes `out` holds `lock`.
+    """
+    out = Path(out)
+    if out.suffix.lower() != ".csv":
+        raise InputError(f"{out}: the name must end in .csv.")
+    if corpus.items[0].scene.photograph:
+        raise InputError(f"{corpus.name} holds photographs, which have no attributes to mention.")
+    try:
+        confirmed = confirmed_in(out)
+    except InputError as error:
+        advice = f"{out} was left as it is. Mend it, or choose another name."
+        raise InputError(*error.problems, advice) from None
+    if not (proposed := completed(corpus, confirmed, training, progress)):
+        raise InputError(f"{corpus.name}: no reference has words to annotate.")
+    with lock or nullcontext():
+        rows = {one.key: one for one in proposed if not one.is_confirmed}
+        for key, one in read_annotations(out).items():  # with what was confirmed meanwhile
+            if one.is_confirmed or key in rows:
+                rows[key] = one if one.is_confirmed else rows[key]._replace(notes=one.notes)
+        places = {one.key: at for at, one in enumerate(proposed)}
+        annotations = sorted(rows.values(), key=lambda one: places.get(one.key, len(places)))
+        write_annotations(out, annotations)
+    return annotations
+
+
+def completed(
+    corpus: Corpus,
+    confirmed: Mapping[Key, Annotation],
+    training: Corpus | None = None,
+    progress: Progress | None = None,
+) -> list[Annotation]:
+    """For each text in turn, what is `confirmed` or else a proposal."""
+    items = with_annotations(corpus.items, confirmed)
+    examples = items
+    if training:
+        examples = [
+            *training.items,
+            *(i for i in items if any(key in confirmed for key in _keys([i]))),
+        ]
+    due = tuple(item for item in items if any(key not in confirmed for key in _keys([item])))
+    proposed = propose_annotations(replace(corpus, items=due), examples, progress)
+    found = {one.key: one for one in proposed} | dict(confirmed)
+    return [found[key] for key in _keys(items)]
 
 
 def propose_annotations(
@@ -35,8 +103,12 @@ def propose_annotations(
             found[key_of(item.id, text)] = Annotation(item.id, text, meaning, round(confidence, 3))
         if progress:
             progress(done, len(parts))
-    keys = (key_of(item.id, one.text) for item in worded for one in item.references if one.text)
-    return [found[key] for key in dict.fromkeys(keys)]
+    return [found[key] for key in _keys(worded)]
+
+
+def _keys(items: Iterable[Item]) -> list[Key]:
+    texts = ((item.id, one.text) for item in items for one in item.references if one.text)
+    return list(dict.fromkeys(key_of(*pair) for pair in texts))
 
 
 def _taught(items: Iterable[Item]) -> Iterator[Text]:

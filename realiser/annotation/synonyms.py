@@ -44,7 +44,7 @@ class Synonyms:
         )
         source = np.array([properties.setdefault(one, len(properties)) for one in sources])
         token, prior = np.array(tokens), np.array(chances)
-        weights = prior
+        weights = counts = totals = prior
         for _ in range(ROUNDS):
             shares = weights / np.bincount(token, weights)[token]
             counts, totals = np.bincount(pair, shares), np.bincount(source, shares)

@@ -73,4 +73,12 @@ on("click", "[data-copies]", async (button) => {
   setTimeout(() => (button.textContent = "Copy"), 1500);
 });
 
+// data-key: this key presses it, unless something is being typed.
+addEventListener("keydown", (event) => {
+  if (event.ctrlKey || event.metaKey || event.altKey || event.target.matches("input:not([type=checkbox]), textarea")) return;
+  [...document.querySelectorAll("[data-key]")].find((one) => one.dataset.key === event.key.toLowerCase())?.click();
+});
+// A key that is held down must not confirm what nobody has read.
+on("keydown", ".annotation", (_, event) => event.repeat && event.key === "Enter" && event.preventDefault());
+
 on("click", "[data-back]", () => history.back());

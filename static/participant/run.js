@@ -12,10 +12,11 @@ import { askRatings } from "./ratings.js";
 import { wake } from "./sound.js";
 import { checkSound } from "./soundcheck.js";
 import { Stage } from "./stage.js";
+import { runTrial as describe } from "./tasks/describe.js";
 import { runTrial as identify } from "./tasks/identify.js";
 
 const DISPLAYS = { grid, photograph };
-const TASKS = { identify };
+const TASKS = { identify, describe };
 const FAILURES_BEFORE_SAYING = 2;
 const PATIENCE_MS = 400; // for a picture, before we say that it is being waited for
 
@@ -60,7 +61,7 @@ function showProgress({ number }) {
 }
 
 async function answer(trial, shown, presence, device) {
-  const start = await shown.stage.started();
+  const start = await shown.stage.started(trial.task === "describe");
   if (shown.sound) wake();
   await presence.arrive(() => (byId("reconnecting").hidden = false));
   byId("reconnecting").hidden = true;
@@ -68,7 +69,7 @@ async function answer(trial, shown, presence, device) {
   const seenElsewhere = trial.number <= (presence.seenElsewhere ?? -1);
   const seen = seenElsewhere || trial.number <= lastShown();
   const onShow = () => remember(shownKey, Math.max(trial.number, lastShown()));
-  const response = await TASKS[trial.task]({ start, trial, ...shown, procedure, seen, onShow });
+  const response = await TASKS[trial.task]({ start, trial, ...shown, procedure, seen, onShow, run: plan.run });
   lastAnswered = trial.number;
   byId("feedback").textContent = response.click_x === null ? say("timeout") : "";
   byId("reminder").hidden = !response.flags.includes("moved");

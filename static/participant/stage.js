@@ -30,9 +30,10 @@ export class Stage {
   }
 
   /** Resolves to the click that starts the next trial. A cramped window hides the button. */
-  async started() {
+  async started(byKeyToo = false) {
     const button = byId("start");
     button.hidden = false;
+    if (byKeyToo) button.focus();
     const click = await new Promise((pressed) => (button.onclick = (event) => pressed(noteArrival(event))));
     button.hidden = true;
     button.blur();
@@ -58,9 +59,14 @@ export class Stage {
     byId("reveal").hidden = true;
     this.phraseBar.replaceChildren();
     this.element.classList.remove("running");
+    if (this.wasTyping) this.#fit();
   }
 
   #fit() {
+    // A phone's keyboard takes room. Hiding the stage for that would take the keyboard away again.
+    this.wasTyping = this.phraseBar.contains(document.activeElement) && innerWidth === this.fittedWidth;
+    if (this.wasTyping) return;
+    this.fittedWidth = innerWidth;
     const room = { width: innerWidth - MARGIN_PX, height: innerHeight - MARGIN_PX };
     const sizes = this.display.fit(this.needs, room, (wanted) => this.#withBars(wanted));
     for (const [name, px] of Object.entries(sizes ?? {})) this.element.style.setProperty(`--${name}`, `${px}px`);

@@ -5,11 +5,12 @@ from typing import Any
 
 import pandas as pd
 
+from ....files.pictures.picture import data_url
 from ....frozen.design import Outline, Trial
 from ...columns import UNANSWERED
 from ...dataset import Dataset
 from ...render.numbers import count, percent, text, whole
-from ...render.page import Block, Custom, Note, Section, data_url
+from ...render.page import Block, Custom, Note, Section
 from ...render.tables import Table
 from .failures import FAILURES
 from .measures import TIME

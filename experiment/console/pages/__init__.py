@@ -8,6 +8,7 @@ from ...study.folder import Study
 from ...study.jobs import find_jobs
 from . import (
     access,
+    annotate,
     design,
     frame,
     launch,
@@ -23,7 +24,7 @@ from . import (
 
 FEATURES = (
     *(access, materials, design, settings, texts, questions),
-    *(scenes, power, launch, monitor, results),
+    *(scenes, power, launch, monitor, annotate, results),
 )
 
 blueprint = Blueprint("console", __name__, url_prefix=access.PREFIX)

@@ -9,13 +9,17 @@ from flask.typing import ResponseReturnValue
 
 from ....analysis.render.languages import language_name
 from ....errors import InputError
+from ....frozen.design import DESCRIBE
 from ....frozen.factors import Factor
 from ...design.estimates import Estimate, estimate
 from ...design.factors import between_items
 from ...design.latin import Numbers
-from ...settings.model import Settings
+from ...design.sizing import FOR_SPEAKERS, MOST_DESCRIBED, TYPED_TRIALS
+from ...settings.model import DesignSettings, Settings
 from ...storage.designs import read_design
 from ...study.drafting import default_texts, translate_unedited_texts
+from ...study.lifecycle import edit_study
+from ...study.texts import follow_task
 from ..catalogue import Catalogue
 from . import work
 from .forms import SettingsForm, settings_in_force
@@ -66,6 +70,28 @@ def save() -> ResponseReturnValue:
     return go("design.page", "Saved.")
 
 
+@blueprint.post("/task")
+def switch() -> ResponseReturnValue:
+    """To the other task, with its usual numbers."""
+    require_unlaunched()
+    task, settings = request.form["task"], study().settings
+    if task == settings.procedure.task:
+        return go("design.page")
+    if not (offered := work.catalogue().result):
+        raise InputError("The materials are still being read. Open the designer again.")
+    numbers = {name: getattr(DesignSettings(), name) for name in FOR_SPEAKERS}
+    changes: dict[str, object] = {"systems": settings.systems or ["minimal"]}
+    if task == DESCRIBE:
+        items = min(offered.facts["scenes"], MOST_DESCRIBED)
+        numbers = FOR_SPEAKERS | {"items": items, "trials": min(items, TYPED_TRIALS), "catch": 0}
+        changes = {"exclusions.min_accuracy": 0, "exclusions.min_catch_accuracy": 0}
+    changes |= {f"design.{name}": value for name, value in numbers.items()}
+    changes |= {"procedure.task": task, "design.factors": [], "design.between_people": []}
+    edit_study(study(), changes)
+    follow_task(study())
+    return go("design.page", "Saved.")
+
+
 @blueprint.post("/plan")
 def plan() -> str:
     """The part of the page that follows the numbers as they are typed. It saves nothing."""
@@ -83,7 +109,9 @@ def _designer(
         families=_families(offered),
         chosen={name.casefold() for name in chosen},
         crossable=_crossable(offered, settings),
-        plan=_plan(settings, offered) if not form.problems and (chosen or settings.sheet) else None,
+        plan=_plan(settings, offered)
+        if not form.problems and (chosen or settings.sheet or settings.is_describing)
+        else None,
         refused=refused,
     )
 
@@ -122,7 +150,7 @@ def _posted() -> tuple[SettingsForm, Catalogue, list[str]]:
     optional = [factor.name for factor in offered.offer.optional]
     named = [one.partition("=")[0].strip() for one in crossed]
     crossed += [name for name in between if name in optional and name not in named]
-    systems = form.settings.systems if offered.offer.is_worded else systems
+    systems = form.settings.systems if _has_no_systems(offered) else systems
     form.read(systems=systems, **{"design.factors": crossed, "design.between_people": between})
     systems = form.typed["systems"]
     if "systems" in form.problems:
@@ -148,13 +176,14 @@ def _form(offered: Catalogue) -> SettingsForm:
 def _crossable(offered: Catalogue, settings: Settings) -> dict[str, dict[str, str]]:
     """For each of the two settings, what can be ticked, with a note on it."""
     offer, wanted = offered.offer, settings.design
+    crossable = offer.optional_for(settings)
     optional = {
         one.name: one.summary
-        for one in offer.optional
+        for one in crossable
         if one.name not in wanted.asked_factors or one.name in wanted.factors
     }
-    people = ["system"] * (not offer.is_worded)
-    people += [one.name for one in (*offer.sheet, *offer.optional) if one.kind != "items"]
+    people = ["system"] * (not _has_no_systems(offered))
+    people += [one.name for one in (*offer.sheet, *crossable) if one.kind != "items"]
     return {
         "factors": dict.fromkeys(wanted.factors, "") | optional,
         "between_people": dict.fromkeys(
@@ -173,9 +202,13 @@ def _labels(languages: list[str], filters: dict[str, dict[str, str]]) -> dict[st
     }
 
 
+def _has_no_systems(offered: Catalogue) -> bool:
+    return offered.offer.is_worded or study().settings.is_describing
+
+
 def _families(offered: Catalogue) -> dict[str, list[str]]:
     """The systems on offer, and any others that the study file names, such as ia@10."""
-    if offered.offer.is_worded:
+    if _has_no_systems(offered):
         return {}
     listed = {name.casefold() for names in offered.systems.values() for name in names}
     others = [name for name in study().settings.systems if name.casefold() not in listed]
@@ -187,6 +220,8 @@ def _families(offered: Catalogue) -> dict[str, list[str]]:
 
 
 def _plan(settings: Settings, offered: Catalogue) -> Plan:
+    if settings.is_describing:
+        settings = settings.model_copy(update={"systems": []})
     wanted, most = settings.design, offered.most_items(settings.systems, settings.design)
     try:
         factors, strata = offered.offer.chosen(settings), offered.offer.sheet_items

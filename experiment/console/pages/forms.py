@@ -15,7 +15,7 @@ from ...settings.model import QuestionSettings, RatingSettings, Settings, cause_
 from ...storage.designs import read_design
 from ...study.lifecycle import edit_study
 from .frame import one_line, status, study
-from .labels import Label
+from .labels import OF_LISTENERS, Label
 
 
 class Control(NamedTuple):
@@ -50,6 +50,7 @@ def settings_in_force() -> Settings:
     procedure = design.procedure.model_dump() | {
         "other_answers": "always" if design.procedure.other_answers else "never",
         "colour_check": design.colour_check,
+        "instructions": design.groups,
     }
     return settings.model_copy(
         update=frozen
@@ -79,6 +80,8 @@ class SettingsForm:
     problems: dict[str, str] = field(default_factory=dict)  # by dotted place
 
     def __post_init__(self) -> None:
+        if self.settings.is_describing:
+            self.labels = {n: self.labels[n] for n in self.labels if n not in OF_LISTENERS}
         values = self.settings.model_dump()
         self._in_force = {
             name: _as_typed(_value(values, name)) for name in (*self.labels, *self.unlabelled)

@@ -12,8 +12,9 @@ from werkzeug.exceptions import HTTPException
 
 from ....errors import InputError
 from ....files.text import MEGABYTE
+from ...settings.model import BUILTIN_CORPUS
 from ...storage.database import StorageError
-from ...storage.designs import Status, read_status
+from ...storage.designs import Status, read_design, read_status
 from ...study.folder import Study
 from ...web.site import site
 from ..uploads import MOST_UPLOAD_BYTES, MOST_UPLOAD_FILES
@@ -33,6 +34,12 @@ def status() -> Status:
     return g.status
 
 
+def is_describing() -> bool:
+    if status().launched:
+        return read_design(study().db).is_describing
+    return study().last_good_settings.is_describing
+
+
 def show(template: str, **context: Any) -> str:
     return render_template(
         f"console/{template}.html",
@@ -40,6 +47,8 @@ def show(template: str, **context: Any) -> str:
         csrf_token=generate_csrf,
         plain=plain,
         status=status,
+        is_describing=is_describing,
+        has_own_corpus=study().last_good_settings.corpus != BUILTIN_CORPUS,
         **context,
     )
 

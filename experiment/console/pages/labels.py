@@ -24,6 +24,10 @@ DESIGN = {
     "design.participants": Label("People (0: any)"),
     "design.repeats": Label("Repeats"),
     "language": Label("Language"),
+    "procedure.instructions": Label(
+        "Instruction groups",
+        "One name on each line, such as location and no-location. Each has a text under Texts.",
+    ),
     "procedure.kind": Label(
         "Procedure",
         "",
@@ -36,6 +40,14 @@ DESIGN = {
     "seed": Label("Seed"),
     "design.plausible_only": Label("Count only plausible runs"),
 }
+# What a study in which people describe has no use for.
+OF_LISTENERS = (
+    *("design.catch", "design.filler_ratio", "procedure.kind", "procedure.fixation_ms"),
+    *("procedure.scene_lead_ms", "procedure.timeout_ms", "procedure.bell"),
+    *("procedure.practice_feedback", "procedure.other_answers", "exclusions.min_accuracy"),
+    *("exclusions.min_catch_accuracy", "exclusions.drop_wrong_times", "exclusions.outliers"),
+    "exclusions.outlier_sd",
+)
 FILTERS = ("design.domain", "design.condition", "design.split")
 PROCEDURE = {
     "procedure.fixation_ms": Label("Fixation (ms)"),

@@ -1,13 +1,12 @@
 """Editing the consent, instruction and debrief texts. Only the consent can change after launch."""
 
-from flask import Blueprint, request
+from flask import Blueprint, abort, request
 from flask.typing import ResponseReturnValue
 
 from ....errors import InputError
 from ....frozen.base import short_hash
 from ...checks.arrangements import check_texts
 from ...checks.concerns import refuse_errors
-from ...settings.translation import TEXT_NAMES
 from ...storage.database import StorageError
 from ...storage.designs import read_consents, read_design
 from ...study.folder import read_text_file
@@ -25,10 +24,15 @@ CHANGED = (
 
 
 @blueprint.route("", methods=["GET", "POST"])
-@blueprint.route(f"/<any({', '.join(TEXT_NAMES)}):which>", methods=["GET", "POST"])
+@blueprint.route("/<which>", methods=["GET", "POST"])
 def page(which: str = "consent") -> ResponseReturnValue:
-    current = _current(which)
-    shown = {"which": which, "names": TEXT_NAMES, "seen": short_hash(current)}
+    names = (
+        read_design(study().db).texts
+        if status().launched
+        else study().last_good_settings.text_names
+    )
+    current = _current(which) if which in names else abort(404)
+    shown = {"which": which, "names": names, "seen": short_hash(current)}
     if request.method != "POST":
         return show("texts", text=current, **shown)
     text, seen = _posted(), request.form.get("seen", shown["seen"])

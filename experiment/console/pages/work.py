@@ -6,7 +6,6 @@ from flask import Response, request, send_from_directory
 
 from .... import __version__
 from ...checks.concerns import Concern
-from ...settings.translation import TEXT_NAMES
 from ...storage.designs import read_sources
 from ...study.jobs import Job, find_job
 from ...study.sources import changed_in_use, digest_of, file_digests
@@ -46,6 +45,7 @@ def catalogue() -> Work:
         settings.corpus,
         settings.outputs,
         settings.language,
+        settings.is_describing,
         settings.sheet and (settings.sheet, settings.design.factors),
         __version__,
         file_digests(study()),
@@ -57,7 +57,7 @@ def catalogue() -> Work:
 def review() -> Work:
     """Build the design and check it. Its result is a `Review`."""
     folder = study().folder
-    own = [study().file, *(folder / f"{name}.md" for name in TEXT_NAMES)]
+    own = [study().file, *(folder / f"{name}.md" for name in study().last_good_settings.text_names)]
     published = status().launched and (status().consent_version, status().repeats)
     files = (*map(digest_of, own), file_digests(study()))
     edited = changed_in_use(study(), read_sources(study().db))

@@ -12,9 +12,11 @@ from ...notation import format_description
 from ...scene import Description, Item, Reference
 from ...spelling import label
 from .references import NOTHING, meaning_in
-from .sheets import CheckedSheet, problems_in, read_sheet
+from .sheets import NOTES, CheckedSheet, problems_in, read_sheet
 
-REQUIRED, OPTIONAL = ("item", "text", "attributes"), ("confidence", "confirmed", "proposed")
+SHEET = "annotations.csv"
+REQUIRED, OURS = ("item", "text", "attributes"), ("confidence", "confirmed", "proposed")
+OPTIONAL = (*OURS, *NOTES)
 
 Key = tuple[str, str]
 
@@ -27,6 +29,7 @@ class Annotation(NamedTuple):
     meaning: Description
     confidence: float | None = None
     is_confirmed: bool = False
+    notes: str = ""
 
     @property
     def key(self) -> Key:
@@ -44,21 +47,26 @@ def written(meaning: Description) -> str:
 def write_annotations(path: Path, annotations: Iterable[Annotation]) -> None:
     """A proposal is written twice, so that a correction is known for a person's."""
     rows = (
-        (item, text, cell, None, "yes", "")
-        if is_confirmed
-        else (item, text, cell, sure, "no", cell)
-        for item, text, meaning, sure, is_confirmed in annotations
+        (item, text, cell, *((None, "yes", "") if is_confirmed else (sure, "no", cell)), notes)
+        for item, text, meaning, sure, is_confirmed, notes in annotations
         for cell in [written(meaning)]
     )
-    write_csv(path, (*REQUIRED, *OPTIONAL), rows)
+    write_csv(path, (*REQUIRED, *OURS, "notes"), rows)
 
 
 def read_annotations(path: Path) -> dict[Key, Annotation]:
+    """None if there is no such file yet."""
+    if not path.exists():
+        return {}
     sheet = read_sheet(path, REQUIRED, OPTIONAL)
     found = annotations_in(sheet)
     if problems := problems_in([sheet]):
         raise InputError(*problems)
     return found
+
+
+def confirmed_in(path: Path) -> dict[Key, Annotation]:
+    return {key: one for key, one in read_annotations(path).items() if one.is_confirmed}
 
 
 def annotations_in(sheet: CheckedSheet) -> dict[Key, Annotation]:
@@ -69,7 +77,8 @@ def annotations_in(sheet: CheckedSheet) -> dict[Key, Annotation]:
         meaning = meaning_in(row, "attributes")
         is_corrected = bool(row["proposed"]) and meaning_in(row, "proposed") != meaning
         is_confirmed = row.is_yes("confirmed") or is_corrected
-        new = Annotation(row["item"], row["text"], meaning, _share(row["confidence"]), is_confirmed)
+        sure, notes = _share(row["confidence"]), " ".join(filter(None, map(row.__getitem__, NOTES)))
+        new = Annotation(row["item"], row["text"], meaning, sure, is_confirmed, notes)
         old = found.setdefault(new.key, new)
         if old.is_confirmed and is_confirmed and old.meaning != meaning:
             row.report("attributes", "an earlier row confirms other attributes for these words.")

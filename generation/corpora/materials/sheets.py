@@ -92,7 +92,8 @@ def read_sheet(
     table = read_table(path, required, optional)
     if len(table) > MOST_ROWS:
         raise InputError(f"{path}: more than the limit of {MOST_ROWS:,} rows.")
-    columns = [str(name) for name in table.columns if fold_name(str(name)) not in NOTES]
+    ignored = set(NOTES).difference(optional)
+    columns = [str(name) for name in table.columns if fold_name(str(name)) not in ignored]
     sheet = CheckedSheet(path, columns)
     for name in columns:
         if name not in (*required, *optional) and not open_ended:

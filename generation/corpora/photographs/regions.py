@@ -7,12 +7,22 @@ from typing import Any
 from ....errors import InputError
 from ....files.members import portable
 from ...scene import Corpus, Entity, Item, Photograph, Region
-from ...spelling import label
+from ...spelling import fold_value, label
 from ..materials.folder import REGIONS, SHEET_SUFFIXES, find_sheet
 from .scenes import Gathering, in_words, of_category, without_collection
 
 BOX = ("x", "y", "width", "height")
-NOT_KEPT = ("item", "image", *BOX, "mask", "reference", "domain")  # for the trial table
+NOT_KEPT = (
+    "item",
+    "image",
+    *BOX,
+    "mask",
+    "reference",
+    "domain",
+    "speaker",
+    "synthetic",
+    "notes",
+)  # for the trial table
 OPTIONAL = (*NOT_KEPT[2:], "category", "condition", "split")
 
 Cells = dict[str, Any]
@@ -34,7 +44,8 @@ def read_regions(path: Path) -> Corpus | None:
     name = sheet.resolve().parent.name
     with without_collection():
         items = _items(dict(zip(table.index, table.to_dict("records"), strict=True)), sheet, name)
-    return Corpus(name, items, language="", pictures=sheet.parent)
+    synthetic = "synthetic" in table and "1" in map(fold_value, table["synthetic"].unique())
+    return Corpus(name, items, "", synthetic, pictures=sheet.parent)
 
 
 def _items(rows: dict[int, Any], sheet: Path, domain: str) -> tuple[Item, ...]:

@@ -29,5 +29,11 @@ export function arrange({ columns, rows, cells }, images, area) {
   return [...images, ...empty];
 }
 
+/** Mark a thing for a speaker. Returns any further children that this takes. */
+export function mark({ thing }, images) {
+  images[thing].classList.add("marked");
+  return [];
+}
+
 /** What a press answers, or null if it is no answer. */
 export const answerOf = ({ target }, _trial, images) => (images.includes(target) ? { choice: images.indexOf(target) } : null);

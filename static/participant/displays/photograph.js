@@ -19,6 +19,17 @@ export function arrange({ width, height }, images, area) {
   return images;
 }
 
+export function mark({ outline, width, height }) {
+  const part = (name, attributes) => {
+    const made = document.createElementNS("http://www.w3.org/2000/svg", name);
+    for (const entry of Object.entries(attributes)) made.setAttribute(...entry);
+    return made;
+  };
+  const drawing = part("svg", { viewBox: `0 0 ${width} ${height}`, class: "marked" });
+  drawing.append(part("path", { d: outline }), part("path", { d: outline }));
+  return [drawing];
+}
+
 /** The point in the picture's own pixels, whatever size it was sent or is shown at. */
 export function answerOf({ target, clientX, clientY }, { width, height }, [image]) {
   if (target !== image) return null;

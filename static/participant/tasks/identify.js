@@ -1,6 +1,7 @@
 // Finding the thing that a phrase describes: one trial, from the fixation cross to its outcome.
 
 import { eventClock, present } from "../clock.js";
+import { watch } from "../flags.js";
 import { sleep, withoutNetwork } from "../network.js";
 import { earliestSound, play, ring } from "../sound.js";
 
@@ -38,16 +39,6 @@ function firstPress({ inFrame, onset }, timeOf, timeoutMs, answerOf, signal) {
       setTimeout(resolve, left + LATE_PRESS_WAIT_MS, { clock });
     });
   });
-}
-
-/** Note what would make the time untrustworthy. */
-function watch(flags, signal) {
-  const flag = (target, type, name) => target.addEventListener(type, () => flags.add(name), { signal });
-  flag(document, "visibilitychange", "hidden");
-  flag(window, "blur", "blurred");
-  flag(window, "resize", "resized");
-  flag(visualViewport, "resize", "resized");
-  if (document.hidden) flags.add("hidden");
 }
 
 /**
@@ -131,7 +122,7 @@ export async function runTrial({ start, trial, images, sound, stage, procedure, 
     return { ...press, path: path((await shown.onset).time) };
   }
 
-  watch(flags, listening.signal);
+  watch(flags, listening.signal, { resizing: true });
   if (procedure.bell) ring();
   if (procedure.fixation_ms) stage.phraseBar.replaceChildren(paragraph("+", "cross"));
   await sleep(procedure.fixation_ms);

@@ -1,0 +1,112 @@
+"""What the annotation page works on: a sheet of annotations, and the scenes of its items."""
+
+from collections.abc import Iterable
+from functools import lru_cache
+from pathlib import Path
+from typing import NamedTuple
+
+from ...errors import InputError, suggest
+from ...files.finding import MediaFolder
+from ...frozen.display import Display
+from ...generation.corpora.materials.annotations import (
+    SHEET,
+    Annotation,
+    Key,
+    read_annotations,
+    write_annotations,
+)
+from ...generation.corpora.materials.folder import find_sheet, is_materials
+from ...generation.corpora.materials.reading import read_materials
+from ...generation.meaning import GRID_RELATIONS, relations_in, stated_relations
+from ...generation.scene import LOCATION, Corpus, Description, Item
+from ..design.materials import undescribed
+from ..displays.base import Workbench
+from ..displays.kinds import kind_for
+from ..settings.paths import resolve
+from ..storage.designs import StoredPictures, read_design, read_status
+from ..study.folder import Study
+from ..study.jobs import JOBS_FOLDER, jobs_held
+from ..study.materials import write_materials
+
+
+class Scenery(NamedTuple):
+    corpus: Corpus
+    items: dict[str, Item]  # by scene
+
+    def item_of(self, annotation: Annotation) -> Item | None:
+        name = annotation.key[0]
+        return self.items.get(name) or self.items.get(name.rpartition("/")[0])
+
+    def drawn(self, item: Item) -> tuple[Display, dict[str, bytes]] | None:
+        """With its pictures, if there are any."""
+        folder = self.corpus.pictures
+        bench = Workbench(MediaFolder(folder) if folder else None, seed=1)
+        try:
+            return kind_for(item.scene).build([item], bench)[item.id], bench.pictures
+        except InputError:
+            return None
+
+    def require_known(self, meaning: Description, proposed: Description) -> None:
+        """A slip of the hand must not become a value. `other` stands for what no entity has."""
+        scenes = [item.scene for item in self.items.values()]
+        known = {str(p) for scene in scenes for one in scene.entities for p in one.properties}
+        known = known.union(GRID_RELATIONS, *map(stated_relations, scenes), _said(proposed))
+        if strange := sorted(set(_said(meaning)) - known):
+            raise InputError(
+                f"Nothing in these scenes has '{strange[0]}'.{suggest(strange[0], known)} For "
+                "words that fit no value, write the value other."
+            )
+
+
+def _said(meaning: Description) -> Iterable[str]:
+    stated = (p for part in meaning.parts for p in part.attributes if not p.is_placeholder)
+    values = (str(p) for p in stated if not (p.name in LOCATION and p.value.isdecimal()))
+    return (*values, *relations_in([meaning]))
+
+
+def annotated_folder(study: Study) -> Path | None:
+    """Where the sheet belongs: with the study's own speakers, or with its corpus's references."""
+    if read_status(study.db).launched and read_design(study.db).is_describing:
+        return study.folder
+    settings = study.last_good_settings
+    if settings.is_describing:
+        return study.folder
+    folder = resolve(study.folder, settings.corpus)
+    return folder if folder and is_materials(folder) and find_sheet(folder, "references") else None
+
+
+def scenery_of(study: Study, folder: Path) -> Scenery:
+    if folder == study.folder:
+        design = read_design(study.db)
+        folder = study.folder / JOBS_FOLDER / f"scenes{read_status(study.db).design_hash}"
+        with jobs_held(study.folder):
+            if not (folder / "references.csv").exists():
+                folder.mkdir(exist_ok=True)
+                pictures = StoredPictures(study.db, design.picture_sizes)
+                write_materials(folder, design, (), pictures, synthetic=False)
+    files = (file for file in sorted(folder.iterdir()) if file.name != SHEET and file.is_file())
+    return _read(folder, tuple((file.name, file.stat().st_mtime_ns) for file in files))
+
+
+@lru_cache(maxsize=1)
+def _read(folder: Path, _state: object) -> Scenery:
+    corpus = read_materials(folder)
+    return Scenery(corpus, {item.id: item for item in undescribed(corpus.items)})
+
+
+def alike(one: Annotation, among: Iterable[Annotation], scenery: Scenery) -> list[Annotation]:
+    """It, and the proposals for other speakers' same words about the same scene."""
+    words, item = one.key[1], scenery.item_of(one)
+    same = (o for o in among if o.key[1] == words and scenery.item_of(o) is item)
+    return [other for other in same if other.meaning == one.meaning or not other.is_confirmed]
+
+
+def confirm(study: Study, folder: Path, key: Key, meaning: Description) -> None:
+    with jobs_held(study.folder):
+        rows, scenery = read_annotations(folder / SHEET), scenery_of(study, folder)
+        if key not in rows:
+            raise InputError("That description is no longer there. Its speaker may have withdrawn.")
+        scenery.require_known(meaning, rows[key].meaning)
+        for one in alike(rows[key], rows.values(), scenery):
+            rows[one.key] = one._replace(meaning=meaning, is_confirmed=True)
+        write_annotations(folder / SHEET, rows.values())

@@ -1,0 +1,122 @@
+"""Confirming or correcting proposed annotations, the least certain first."""
+
+import time
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from flask import Blueprint, request
+from flask.typing import ResponseReturnValue
+
+from ....errors import InputError
+from ....files.pictures.picture import data_url
+from ....frozen.base import short_hash
+from ....generation.corpora.materials.annotations import (
+    SHEET,
+    Annotation,
+    read_annotations,
+)
+from ....generation.corpora.materials.references import spelled
+from ....generation.notation import format_description, parse_description
+from ....generation.scene import Description
+from ....generation.spelling import fold_name
+from ...storage.designs import read_design
+from ...study.jobs import discard_downloads, find_job
+from ..annotating import Scenery, alike, annotated_folder, confirm, scenery_of
+from ..background import ensure_job
+from . import work
+from .frame import go, number_in, one_line, require_unlaunched, show, status, study
+
+blueprint = Blueprint("annotate", __name__, url_prefix="/annotate")
+
+LEARNS_EVERY = 10  # confirmed texts
+MOST_TYPED = 2000
+
+
+@blueprint.get("")
+def page(problem: str | None = None) -> str:
+    folder, job = annotated_folder(study()), find_job(study().folder, "annotate")
+    shown: dict[str, Any] = {"possible": bool(folder), "work": job and work.look_at(job)}
+    if folder == study().folder and status().design_hash and read_design(study().db).photographs:
+        shown["possible"] = False
+    if not (folder and (rows := _rows(folder))):
+        return show("annotate", **shown)
+    scenery = scenery_of(study(), folder)
+    rows = {name: one for name, one in rows.items() if scenery.item_of(one)}
+    due = sorted((one for one in rows.values() if not one.is_confirmed), key=_certainty)
+    texts = list({(id(scenery.item_of(one)), one.key[1]): one for one in due}.values())
+    skipped = number_in("skipped") % max(1, len(texts))
+    chosen = rows.get(request.values.get("row", "")) or next(iter(texts[skipped:]), None)
+    card = chosen and _card(chosen, list(rows.values()), scenery)
+    counts = {"total": len(rows), "confirmed": len(rows) - len(due), "skipped": skipped}
+    return show("annotate", card=card, problem=problem, **counts, **shown)
+
+
+@blueprint.post("")
+def save() -> ResponseReturnValue:
+    folder, name = _folder(), request.form["row"]
+    if not (row := _rows(folder).get(name)):
+        raise InputError("That description is no longer there. Its speaker may have withdrawn.")
+    typed = "; ".join([*request.form.getlist("said"), one_line(request.form.get("more", ""))])
+    try:
+        if len(typed) > MOST_TYPED:
+            raise InputError(f"an annotation has at most {MOST_TYPED:,} characters.")
+        confirm(study(), folder, row.key, parse_description(typed, spelled, fold_name))
+    except InputError as error:
+        return page(f"Nothing was saved. {str(error)[0].upper()}{str(error)[1:]}"), 422
+    discard_downloads(study().folder)
+    confirmed = {one.key[1] for one in _rows(folder).values() if one.is_confirmed}
+    if rounds := len(confirmed) // LEARNS_EVERY:
+        ensure_job(study().folder, "annotate", rounds)
+    return go("annotate.page", last=name, skipped=number_in("skipped") or None)
+
+
+@blueprint.post("/propose")
+def propose() -> ResponseReturnValue:
+    _folder()
+    ensure_job(study().folder, "annotate", time.time_ns())
+    return go("annotate.page")
+
+
+def _folder() -> Path:
+    if (folder := annotated_folder(study())) is None:
+        raise InputError("This study has no descriptions to annotate.")
+    if folder != study().folder:  # its systems have been trained on the corpus as it was
+        require_unlaunched()
+    return folder
+
+
+def _rows(folder: Path) -> dict[str, Annotation]:
+    """By a name that can stand in an address, where nobody's words should."""
+    return {_name(one): one for one in read_annotations(folder / SHEET).values()}
+
+
+def _name(row: Annotation) -> str:
+    return short_hash(repr(row.key))
+
+
+def _certainty(row: Annotation) -> float:
+    return row.confidence or 0
+
+
+def _card(row: Annotation, rows: list[Annotation], scenery: Scenery) -> dict[str, Any]:
+    item = scenery.item_of(row)
+    assert item
+    true = item.scene.target.properties
+    rest = replace(row.meaning, attributes=row.meaning.attributes - true)
+    display, pictures = scenery.drawn(item) or (None, {})
+    return {
+        "row": row,
+        "name": _name(row),
+        "scene": item.scene,
+        "display": display,
+        "target": display and [one.id for one in display.things].index(item.scene.target.id),
+        "addresses": {name: data_url(name, content) for name, content in pictures.items()},
+        "options": {
+            format_description(Description(frozenset([one]))): one in row.meaning.attributes
+            for one in sorted(true)
+        },
+        "more": format_description(rest),
+        "speakers": len(alike(row, rows, scenery)),
+        "is_synthetic": scenery.corpus.synthetic or "/simulated" in row.item,
+    }
