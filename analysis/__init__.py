@@ -1,6 +1,43 @@
 """Tables in, tables out: exclusions, tests, models, figures and reports."""
 
-import lazy_loader
-
-# The public names are in __init__.pyi; each loads on first use, which keeps start-up quick.
-__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
+lazy from .archive import read_dataset as read_dataset
+lazy from .archive import write_archive as write_archive
+lazy from .dataset import Dataset as Dataset
+lazy from .exclusions import Screened as Screened
+lazy from .exclusions import apply_exclusions as apply_exclusions
+lazy from .mixed.design import INTERCEPTS as INTERCEPTS
+lazy from .mixed.models import accuracy_model as accuracy_model
+lazy from .mixed.models import rating_model as rating_model
+lazy from .mixed.models import success_model as success_model
+lazy from .mixed.models import time_model as time_model
+lazy from .mixed.result import ModelResult as ModelResult
+lazy from .power.effects import Variances as Variances
+lazy from .power.effects import draw_times as draw_times
+lazy from .power.simulation import simulate_power as simulate_power
+lazy from .power.simulation import write_power as write_power
+lazy from .power.successes import SuccessVariances as SuccessVariances
+lazy from .reports.trials.build import write_report as write_report
+lazy from .rules import ExclusionRules as ExclusionRules
+lazy from .stats.anova import anova as anova
+lazy from .stats.anova import two_way_anova as two_way_anova
+lazy from .stats.correlation import correlations as correlations
+lazy from .stats.curves import baseline_comparisons as baseline_comparisons
+lazy from .stats.curves import ceilings as ceilings
+lazy from .stats.curves import curve_anova as curve_anova
+lazy from .stats.curves import curve_means as curve_means
+lazy from .stats.curves import size_comparisons as size_comparisons
+lazy from .stats.groups import NotEstimable as NotEstimable
+lazy from .stats.paired import mixed_anova as mixed_anova
+lazy from .stats.paired import paired_test as paired_test
+lazy from .stats.ranks import dunn as dunn
+lazy from .stats.ranks import kruskal as kruskal
+lazy from .stats.repeated import anova_over as anova_over
+lazy from .stats.scenes import scene_anova as scene_anova
+lazy from .stats.scenes import scene_pairs as scene_pairs
+lazy from .stats.scores import dice_by_domain as dice_by_domain
+lazy from .stats.scores import system_means as system_means
+lazy from .stats.summaries import describe as describe
+lazy from .stats.summaries import proportions as proportions
+lazy from .stats.tukey import homogeneous_subsets as homogeneous_subsets
+lazy from .stats.tukey import subset_letters as subset_letters
+lazy from .stats.tukey import tukey as tukey

@@ -24,7 +24,7 @@ from ..files.tables import MOST_BYTES, Where, read_table
 from ..files.text import MEGABYTE, decode, read_bytes
 from ..files.zips import checked_zip
 from ..frozen.base import FORMAT
-from ..frozen.upgrades import archive_to_0003, archive_to_0004
+from ..frozen.upgrades import ARCHIVE_STEPS
 from .columns import (
     DESCRIPTION_COLUMNS,
     FACTOR_COLUMN,
@@ -288,7 +288,7 @@ def _read_design(path: Path, content: bytes) -> StudyRecord:
         raise InputError(f"{path}: larger than the limit of {MOST_DESIGN_BYTES // MEGABYTE} MB.")
     values: Any = parse_json(decode(content, path), dict[str, Any], path)
     try:
-        for earlier, upgrade in ((None, archive_to_0003), ("0003", archive_to_0004)):
+        for earlier, upgrade in ARCHIVE_STEPS.items():
             values = upgrade(values) if values.get("format") == earlier else values
     except (LookupError, TypeError, ValueError, AttributeError) as error:
         raise InputError(f"{path}: a part of the design is missing or wrong: {error}.") from None

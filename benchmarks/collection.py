@@ -186,7 +186,7 @@ async def load(product: Product, port: int, leader: int) -> dict[str, float]:
             sent = time.perf_counter()
             try:
                 await send(trial)
-            except (AssertionError, KeyError, aiohttp.ClientError):
+            except AssertionError, KeyError, aiohttp.ClientError:
                 failures += 1
             else:
                 waits.append(time.perf_counter() - sent)

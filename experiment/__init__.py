@@ -1,6 +1,41 @@
 """Studies: the study file, the design, collection, simulation and export."""
 
-import lazy_loader
-
-# The public names are in __init__.pyi; each loads on first use, which keeps start-up quick.
-__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
+lazy from .checks.concerns import Concern as Concern
+lazy from .console.credential import reset_password as reset_password
+lazy from .design.latin import Numbers as Numbers
+lazy from .design.latin import latin_lists as latin_lists
+lazy from .design.ordering import Design as Design
+lazy from .offline.curves import learning_curves as learning_curves
+lazy from .offline.evaluate import evaluate as evaluate
+lazy from .offline.generate import generate as generate
+lazy from .serving.app import create_app as create_app
+lazy from .serving.server import serve as serve
+lazy from .settings.model import Settings as Settings
+lazy from .study.backups import backup as backup
+lazy from .study.backups import restore as restore
+lazy from .study.corpus import annotate_study as annotate_study
+lazy from .study.corpus import export_corpus as export_corpus
+lazy from .study.creation import create_study as create_study
+lazy from .study.demonstration import demo as demo
+lazy from .study.export import export_approvals as export_approvals
+lazy from .study.export import export_participants as export_participants
+lazy from .study.export import export_paths as export_paths
+lazy from .study.export import export_payments as export_payments
+lazy from .study.export import export_trials as export_trials
+lazy from .study.folder import Study as Study
+lazy from .study.lifecycle import adopt as adopt
+lazy from .study.lifecycle import close as close
+lazy from .study.lifecycle import edit_study as edit_study
+lazy from .study.lifecycle import extend as extend
+lazy from .study.lifecycle import launch as launch
+lazy from .study.lifecycle import make_codes as make_codes
+lazy from .study.lifecycle import pause as pause
+lazy from .study.lifecycle import prepare as prepare
+lazy from .study.lifecycle import publish_consent as publish_consent
+lazy from .study.power import power as power
+lazy from .study.reconciliation import reconcile as reconcile
+lazy from .study.results import export_archive as export_archive
+lazy from .study.results import report as report
+lazy from .study.results import study_dataset as study_dataset
+lazy from .study.review import check as check
+lazy from .study.simulation import simulate as simulate

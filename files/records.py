@@ -1,16 +1,14 @@
 """JSON from users, with errors that name the place."""
 
 import json
-from typing import Any, TypeVar
+from typing import Any
 
 import msgspec
 
 from ..errors import InputError
 
-T = TypeVar("T")
 
-
-def parse_json(data: bytes | str, kind: type[T] | Any, source: object) -> T:
+def parse_json[T](data: bytes | str, kind: type[T] | Any, source: object) -> T:
     """Quick, and checked against the types of `kind`. Numbers may be written as text."""
     try:
         return msgspec.json.decode(data, type=kind, strict=False)

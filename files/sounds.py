@@ -42,7 +42,7 @@ def checked_sound(name: str, data: bytes) -> Sound:
             samples += b"".join(part.to_ndarray().tobytes() for part in converter.resample(None))
     except InputError:
         raise
-    except (av.FFmpegError, IndexError, ValueError):  # pyright: ignore[reportPrivateImportUsage]
+    except av.FFmpegError, IndexError, ValueError:  # pyright: ignore[reportPrivateImportUsage]
         raise InputError(
             f"{name}: this is no recording, or it is damaged. Save it as WAV, FLAC, MP3 or M4A."
         ) from None

@@ -89,6 +89,14 @@ def archive_to_0004(old: Json) -> Json:
     return old | {"format": "0004", "design": design_to_0004(old["design"])}
 
 
+def archive_to_0005(old: Json) -> Json:
+    """The new fields have defaults."""
+    return old | {"format": "0005"}
+
+
+ARCHIVE_STEPS = {None: archive_to_0003, "0003": archive_to_0004, "0004": archive_to_0005}
+
+
 def _grid(layout: Json, cells: list[Json], id_field: str) -> Json:
     return {
         "kind": "grid",

@@ -1,6 +1,58 @@
 """Scenes, corpora, the algorithms that choose attributes, and their scores."""
 
-import lazy_loader
-
-# The public names are in __init__.pyi; each loads on first use, which keeps start-up quick.
-__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
+lazy from .algorithms.base import FunctionSystem as FunctionSystem
+lazy from .algorithms.base import System as System
+lazy from .algorithms.base import Trained as Trained
+lazy from .algorithms.graph import Graph as Graph
+lazy from .algorithms.graph import frequency_graph as frequency_graph
+lazy from .algorithms.graph import k_means_graph as k_means_graph
+lazy from .algorithms.incremental import FixedOrder as FixedOrder
+lazy from .algorithms.learned import Adaptive as Adaptive
+lazy from .algorithms.learned import Learned as Learned
+lazy from .algorithms.registry import CHALLENGE_SYSTEMS as CHALLENGE_SYSTEMS
+lazy from .algorithms.registry import CLASSIC_SYSTEMS as CLASSIC_SYSTEMS
+lazy from .algorithms.registry import SYSTEMS as SYSTEMS
+lazy from .algorithms.registry import TABLE_6_SYSTEMS as TABLE_6_SYSTEMS
+lazy from .algorithms.registry import canonical_name as canonical_name
+lazy from .algorithms.registry import create_system as create_system
+lazy from .algorithms.registry import resolve_systems as resolve_systems
+lazy from .algorithms.registry import system_names as system_names
+lazy from .corpora.inventory import Inventory as Inventory
+lazy from .corpora.inventory import take_inventory as take_inventory
+lazy from .corpora.loading import load_corpus as load_corpus
+lazy from .corpora.materials.folder import is_materials as is_materials
+lazy from .corpora.materials.folder import materials_path as materials_path
+lazy from .corpora.materials.reading import read_materials as read_materials
+lazy from .corpora.synthetic import synthetic_corpus as synthetic_corpus
+lazy from .describing import describe_items as describe_items
+lazy from .filters import Filters as Filters
+lazy from .identity import scene_id as scene_id
+lazy from .meaning import fitting_entities as fitting_entities
+lazy from .meaning import is_true_of as is_true_of
+lazy from .meaning import shortcoming as shortcoming
+lazy from .notation import format_description as format_description
+lazy from .notation import parse_description as parse_description
+lazy from .outputs import read_system_outputs as read_system_outputs
+lazy from .scene import AttributeSet as AttributeSet
+lazy from .scene import Corpus as Corpus
+lazy from .scene import Description as Description
+lazy from .scene import Entity as Entity
+lazy from .scene import Item as Item
+lazy from .scene import Landmark as Landmark
+lazy from .scene import Photograph as Photograph
+lazy from .scene import Property as Property
+lazy from .scene import Reference as Reference
+lazy from .scene import Region as Region
+lazy from .scene import Relation as Relation
+lazy from .scene import Scene as Scene
+lazy from .scoring.curves import score_curves as score_curves
+lazy from .scoring.evaluation import Evaluation as Evaluation
+lazy from .scoring.evaluation import ScoreRow as ScoreRow
+lazy from .scoring.evaluation import score_systems as score_systems
+lazy from .scoring.metrics import Scores as Scores
+lazy from .scoring.metrics import dice as dice
+lazy from .scoring.metrics import masi as masi
+lazy from .scoring.metrics import score as score
+lazy from .scoring.splits import SPLITS as SPLITS
+lazy from .scoring.splits import Overlap as Overlap
+lazy from .search import SearchBudgetError as SearchBudgetError

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 TYPE = "type"
 COLUMN = "x-dimension"  # 1 is the left column
@@ -28,7 +28,7 @@ class Property(NamedTuple):
         return self.name in PLACEHOLDERS or self.value in PLACEHOLDERS
 
 
-AttributeSet: TypeAlias = frozenset[Property]
+AttributeSet = frozenset[Property]  # no `type` statement, so that it can be called
 
 
 class Relation(NamedTuple):
@@ -38,7 +38,7 @@ class Relation(NamedTuple):
     to: str
 
 
-Columns: TypeAlias = tuple[tuple[str, str], ...]  # a researcher's own, for the trial table
+type Columns = tuple[tuple[str, str], ...]  # a researcher's own, for the trial table
 
 
 @dataclass(frozen=True, slots=True)
@@ -96,7 +96,7 @@ class Scene:
         """Whether it is known where everything is."""
         return bool(self.photograph) or all(entity.cell for entity in self.entities)
 
-    def aimed_at(self, entity: Entity) -> "Scene":
+    def aimed_at(self, entity: Entity) -> Scene:
         """The same scene, with another of its entities as the target."""
         others = tuple(other for other in self.entities if other.id != entity.id)
         return replace(self, target=entity, distractors=others)
@@ -106,7 +106,7 @@ class Landmark(NamedTuple):
     """A relation to another entity, as in "next to the red chair"."""
 
     relation: str
-    description: "Description"
+    description: Description
 
 
 @dataclass(frozen=True, slots=True)
@@ -120,7 +120,7 @@ class Reference:
     is_confirmed: bool = True  # if false, its annotation is a program's, and nobody has checked it
 
     @property
-    def description(self) -> "Description":
+    def description(self) -> Description:
         """Its meaning, without the words."""
         return Description(self.attributes, self.landmarks)
 
@@ -155,11 +155,11 @@ class Description:
     columns: Columns = field(default=(), compare=False)
 
     @property
-    def parts(self) -> list["Description"]:
+    def parts(self) -> list[Description]:
         """Itself, and what it says of each landmark at any depth."""
         return [self, *(part for _, landmark in self.landmarks for part in landmark.parts)]
 
-    def keeping(self, is_kept: Callable[[Property], bool]) -> "Description":
+    def keeping(self, is_kept: Callable[[Property], bool]) -> Description:
         """With only these properties, of landmarks too."""
         landmarks = tuple(Landmark(name, other.keeping(is_kept)) for name, other in self.landmarks)
         return replace(

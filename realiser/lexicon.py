@@ -29,7 +29,7 @@ class Entry(NamedTuple):
     def is_negated(self) -> bool:
         return any(p.value in ("0", "none") for p in self.says)
 
-    def outdoes(self, other: "Entry") -> bool:
+    def outdoes(self, other: Entry) -> bool:
         return self.says > other.says or (self.says == other.says and self.when > other.when)
 
 

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import cache
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any
 
 from ..errors import InputError, suggest
 from ..generation.scene import COLUMN, ROW, AttributeSet, Property
@@ -18,7 +18,7 @@ SLOT = re.compile(r"\{([^{}]*)\}")
 SLOTS = (*GROUPS, "relations")
 PLURAL = "(plural)"  # after a noun
 
-Meaning: TypeAlias = tuple[AttributeSet, AttributeSet]  # what an entry says, and when
+type Meaning = tuple[AttributeSet, AttributeSet]  # what an entry says, and when
 
 
 def languages(lexicons: Sequence[Path] = ()) -> list[str]:

@@ -29,7 +29,7 @@ class Spread(NamedTuple):
     variance: Floats
     df: Floats
 
-    def among(self, means: np.ndarray) -> "Spread":
+    def among(self, means: np.ndarray) -> Spread:
         """Where it is of all pairs: those of only these means."""
         return Spread(*(part[np.ix_(means, means)] for part in self))
 
@@ -56,7 +56,7 @@ class Clustering(NamedTuple):
         summing = self._summing(self.residuals[:, 0]).tocsr()
         starts = range(0, self.level.max() + 1, CLUSTERS_AT_ONCE)
         parts = (summing[at : at + CLUSTERS_AT_ONCE] @ weights for at in starts)
-        return np.asarray(sum(sums.T @ sums for sums in parts))
+        return np.array([sums.T @ sums for sums in parts], float).sum(axis=0)
 
     def of_pairs(self, weights: Floats, system: Codes) -> Spread:
         """For one study, and a column of `weights` for each system's mean: system x system."""

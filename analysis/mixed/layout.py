@@ -22,7 +22,7 @@ MOST_BLOCK_ENTRIES = 30_000_000
 CHEAP = 1e8  # multiplications for one solution, below which no better layout is sought
 
 
-def best_layout(design: Coding, terms: tuple[str, ...], block: Codes | None = None) -> "Layout":
+def best_layout(design: Coding, terms: tuple[str, ...], block: Codes | None = None) -> Layout:
     """`block` is for the participants. Raises `NotEstimable` if no layout fits in memory."""
     best = Layout(design, terms, "participant", block)
     if best.cost > CHEAP:

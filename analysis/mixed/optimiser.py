@@ -6,7 +6,7 @@ as that start, a fit takes a third of their evaluations.
 
 from abc import ABC, abstractmethod
 from functools import cached_property
-from typing import Self, TypeVar
+from typing import Self
 
 import numpy as np
 
@@ -48,10 +48,7 @@ class Point(ABC):
         """A positive semi-definite stand-in for the deviance's Hessian."""
 
 
-P = TypeVar("P", bound=Point)
-
-
-def minimise(point: P, lower: Floats, most: Floats) -> P:
+def minimise[P: Point](point: P, lower: Floats, most: Floats) -> P:
     """Scoring steps while the optimum is far, then BFGS. It gives up on values past `most`."""
     hessian, fresh = _damped(point), True
     for steps in range(MOST_STEPS):
@@ -112,7 +109,7 @@ def bounded_step(hessian: Floats, gradient: Floats, lower: Floats) -> Floats:
     return step
 
 
-def _descend(point: P, step: Floats, lower: Floats) -> P:
+def _descend[P: Point](point: P, step: Floats, lower: Floats) -> P:
     for halvings in range(MOST_HALVINGS):
         candidate = point.at(np.maximum(point.values + step / 2**halvings, lower))
         if candidate.deviance < point.deviance + CONVERGED_GAIN:

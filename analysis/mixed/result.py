@@ -80,7 +80,7 @@ class Estimates:
     ratios: bool = True  # whether differences are logarithms of ratios
     guard: Spread | None = None  # each pair's own variance, to count where it is the more cautious
 
-    def combined(self, names: Sequence[str], weights: Floats, guard: Spread | None) -> "Estimates":
+    def combined(self, names: Sequence[str], weights: Floats, guard: Spread | None) -> Estimates:
         """A mean for each row of `weights` that has no NaN."""
         known = ~np.isnan(weights.sum(1))
         weights = weights[known]

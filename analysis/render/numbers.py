@@ -69,7 +69,7 @@ def p_clause(p: float) -> str:
     return f"p {shown}" if shown[0] in "<>" else f"p = {shown}"
 
 
-def f_clause(test: "Mapping[str, Any] | pd.Series") -> str:
+def f_clause(test: Mapping[str, Any] | pd.Series) -> str:
     """Such as "F(14, 2235) = 6.40, p < .001", from a row with df1, df2, f and p."""
     dfs = f"{degrees(test['df1'])}, {degrees(test['df2'])}"
     return f"F({dfs}) = {decimals(2)(test['f'])}, {p_clause(test['p'])}"

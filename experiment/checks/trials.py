@@ -118,7 +118,7 @@ def _identical_systems(design: Design) -> Iterator[Concern]:
         {
             (a, b): len(said[a].items() & said[b].items())
             for a, b in combinations(said, 2)
-            if sum(map(ne, a, b)) == 1
+            if sum(map(ne, a, b, strict=True)) == 1
         }
     )
     noun = noun_for(design.compared)

@@ -26,7 +26,7 @@ class Numbers:
     noun: str = "system"
 
     @classmethod
-    def of(cls, factors: Sequence[Factor], wanted: DesignSettings, sheet: int = 0) -> "Numbers":
+    def of(cls, factors: Sequence[Factor], wanted: DesignSettings, sheet: int = 0) -> Numbers:
         """A `sheet` of this many items keeps them all, with as many lists as that takes."""
         cells = prod(len(one.levels) for one in factors if one.kind == "within")
         groups, noun = len(cells_between_people(factors)), noun_for(compared(factors))
@@ -89,7 +89,7 @@ class Numbers:
             return "the items must divide evenly among participants"
         return None
 
-    def nearest(self, most_items: int | None = None) -> "Numbers | None":
+    def nearest(self, most_items: int | None = None) -> Numbers | None:
         """The balanced numbers closest to these, using at most `most_items` items."""
         step = self.systems
         if self.participants:
@@ -125,7 +125,7 @@ class Numbers:
         crowd = next((n for n in range(1, crowd) if _spread(sizes, n) >= self.items), crowd)
         return self.items * (self.smallest_group // crowd) // self.smallest_group
 
-    def nearest_unrepeated(self, scene_sizes: Collection[int]) -> "Numbers | None":
+    def nearest_unrepeated(self, scene_sizes: Collection[int]) -> Numbers | None:
         """As `nearest`, among the numbers with which nobody meets a scene twice."""
         if self.participants:
             fewer = replace(self, trials=min(self.trials, self.most_unrepeated(scene_sizes)))
@@ -142,7 +142,7 @@ class Numbers:
         # Every further item of a crowded scene takes more lists, so trials weigh more than items.
         return min(options, key=lambda other: ideal._distance(other, 2), default=None)
 
-    def _distance(self, other: "Numbers", weight: float = 1) -> float:
+    def _distance(self, other: Numbers, weight: float = 1) -> float:
         return abs(other.items / self.items - 1) + weight * abs(other.trials / self.trials - 1)
 
     def require_balance(self, most_items: int | None = None) -> None:

@@ -22,7 +22,7 @@ class Stimulus(NamedTuple):
     row: int = 0  # of the sheet
 
     @classmethod
-    def of(cls, role: Role, item: Item, said: Description) -> "Stimulus":
+    def of(cls, role: Role, item: Item, said: Description) -> Stimulus:
         return cls(item.id, role, item, {}, said)
 
     @property
@@ -37,7 +37,7 @@ class Stimulus(NamedTuple):
         modality = self.levels.get("modality", "").casefold()
         return modality == SPOKEN or (bool(self.audio) and modality != WRITTEN)
 
-    def crossed_with(self, factors: Sequence[Factor]) -> Iterator["Stimulus"]:
+    def crossed_with(self, factors: Sequence[Factor]) -> Iterator[Stimulus]:
         """A copy for each combination of those factors that it has no level of yet."""
         for levels in crossing([one for one in factors if one.name not in self.levels]):
             yield self._replace(levels={**self.levels, **levels})

@@ -41,7 +41,7 @@ class StallWatch:
 
 
 class _Body:
-    def __init__(self, stream: IO[bytes], sender: str, reading: dict["_Body", float]) -> None:
+    def __init__(self, stream: IO[bytes], sender: str, reading: dict[_Body, float]) -> None:
         self._stream, self.sender, self._reading = stream, sender, reading
 
     def read(self, *size: int) -> bytes:

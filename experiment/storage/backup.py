@@ -55,7 +55,7 @@ def copy_rows(
 
 def _parts(
     db: Database, tables: Collection[sa.Table]
-) -> Generator[tuple[sa.Table, list[dict[str, Any]]], None, None]:
+) -> Generator[tuple[sa.Table, list[dict[str, Any]]]]:
     # Reading apart from writing lets an error name the database that it is about.
     with db.reading() as source:
         for table in tables:

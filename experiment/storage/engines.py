@@ -38,7 +38,7 @@ def sqlite_engine(file: Path, journal: str, lock_wait_s: float = LOCK_WAIT_S) ->
 def postgresql_engine(address: str) -> sa.Engine:
     try:
         url = sa.make_url(address)
-    except (exc.ArgumentError, ValueError):
+    except exc.ArgumentError, ValueError:
         url = None
     if url is None or url.get_backend_name() not in ("postgres", "postgresql"):
         raise InputError("The database URL must look like postgresql://user:password@host/name.")

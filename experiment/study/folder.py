@@ -3,7 +3,7 @@
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
-from typing import Self, TypeAlias
+from typing import Self
 
 from ...analysis.rules import ExclusionRules
 from ...errors import InputError
@@ -67,7 +67,7 @@ class Study:
         """
         try:
             return self.follow_file()
-        except (InputError, OSError):
+        except InputError, OSError:
             if self._in_force is None:
                 raise
             return self._in_force[1]
@@ -137,7 +137,7 @@ class Study:
             draft.write_text(text, encoding="utf-8", newline="")
 
 
-StudyLike: TypeAlias = Study | Path | str
+type StudyLike = Study | Path | str
 
 
 def is_study(path: Path) -> bool:

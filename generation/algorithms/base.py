@@ -4,7 +4,6 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from copy import deepcopy
 from dataclasses import replace
-from typing import TypeAlias
 
 from ...errors import InputError
 from ..scene import TYPE, AttributeSet, Description, Item, Property, Scene
@@ -38,7 +37,7 @@ class System(ABC):
         return type(self).train is not System.train
 
 
-Output: TypeAlias = Description | str | Mapping[str, str] | Iterable[tuple[str, str]]
+type Output = Description | str | Mapping[str, str] | Iterable[tuple[str, str]]
 
 
 class FunctionSystem(System):

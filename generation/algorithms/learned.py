@@ -198,7 +198,9 @@ def _orders(items: Sequence[Item], said: Sequence[AttributeSet]) -> tuple[list[s
     """The targets' attributes by rising rate of mention, and by falling variance of mentions."""
     targets = [item.scene.target.properties for item in items]
     chances = Counter(p.name for target in targets for p in target)
-    mentions = Counter(p.name for both in map(frozenset.intersection, targets, said) for p in both)
+    mentions = Counter(
+        p.name for both in map(frozenset.intersection, targets, said, strict=True) for p in both
+    )
     rates = {name: (mentions[name] + 0.5) / (chances[name] + 1) for name in sorted(chances)}
     return (
         sorted(rates, key=lambda name: rates[name]),

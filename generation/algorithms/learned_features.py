@@ -23,7 +23,7 @@ class Targets:
     rules_out: Bools  # target, column, distractor
 
     @staticmethod
-    def of(scenes: Sequence[Scene], properties: Sequence[Sequence[Property | None]]) -> "Targets":
+    def of(scenes: Sequence[Scene], properties: Sequence[Sequence[Property | None]]) -> Targets:
         present = np.array([[p is not None for p in row] for row in properties], bool, ndmin=2)
         most = max((len(scene.distractors) for scene in scenes), default=0)
         rules_out = np.zeros((*present.shape, most), bool)

@@ -7,14 +7,14 @@ scene loses its scene weights, and no penalty has to be tuned for a corpus.
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.special import expit
 
-Floats: TypeAlias = NDArray[np.float64]
-Bools: TypeAlias = NDArray[np.bool_]
+type Floats = NDArray[np.float64]
+type Bools = NDArray[np.bool_]
 
 NEWTON_STEPS = 11
 ADAPTING = range(4, 9)  # the steps after which the priors move: weights settle before and after
@@ -36,7 +36,7 @@ class Regressors(NamedTuple):
     own: Floats
     groups: NDArray[np.intp]  # the group of each of the own columns
 
-    def where(self, rows: Bools) -> "Regressors":
+    def where(self, rows: Bools) -> Regressors:
         return Regressors(self.offset[rows], self.shared[rows], self.own[rows], self.groups)
 
 
@@ -67,7 +67,7 @@ class Weights:
             log_odds = log_odds + features.own @ self.own[attribute]
         return log_odds
 
-    def halfway_to(self, other: "Weights") -> "Weights":
+    def halfway_to(self, other: Weights) -> Weights:
         own = [(a + b) / 2 for a, b in zip(self.own, other.own, strict=True)]
         return Weights((self.shared + other.shared) / 2, own)
 
@@ -93,7 +93,7 @@ def fit(designs: Sequence[Regressors], outcomes: Sequence[Bools]) -> Weights:
             proposal = weights.halfway_to(proposal)
         weights = proposal
         if step in ADAPTING:
-            priors = list(map(_adapted, designs, priors, weights.own, variances))
+            priors = list(map(_adapted, designs, priors, weights.own, variances, strict=True))
     return weights
 
 

@@ -5,12 +5,11 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from fractions import Fraction
 from functools import cache
 from itertools import accumulate
-from typing import TypeAlias
 
 from ..meaning import NEXT_TO, landmarks_for, stated_relations
 from ..scene import Item, Property, Reference, Scene
 
-Edge: TypeAlias = Property | str  # of a scene's graph: a property, or the name of a relation
+type Edge = Property | str  # of a scene's graph: a property, or the name of a relation
 
 
 def usable_relations(scene: Scene, heard: Iterable[Edge], *, of_grid: bool) -> list[str]:

@@ -5,7 +5,6 @@ from collections import Counter
 from collections.abc import Callable, Iterable
 from functools import partial
 from importlib import import_module
-from typing import TypeAlias
 
 from ...errors import InputError, suggest
 from ..scene import Scene
@@ -20,7 +19,7 @@ from .limited import Limited
 from .relational import RelationalIncremental
 from .tree import DecisionTree
 
-SystemLike: TypeAlias = str | System | Callable[[Scene], Output]
+type SystemLike = str | System | Callable[[Scene], Output]
 
 
 def _on_demand(module: str, name: str) -> Callable[[], System]:

@@ -128,7 +128,7 @@ def _are_forms(word: str, known: str) -> bool:
     if word.startswith(NOT) != known.startswith(NOT):
         return False
     shorter, longer = sorted((word.removeprefix(NOT), known.removeprefix(NOT)), key=len)
-    stem = len([*takewhile(bool, map(str.__eq__, shorter, longer))])
+    stem = len([*takewhile(bool, map(str.__eq__, shorter, longer, strict=False))])
     return len(shorter) >= SHORTEST_STEM and (
         stem >= max(SHORTEST_STEM, len(shorter) - 1) or longer.endswith(shorter)
     )

@@ -3,12 +3,9 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, fields
 from random import Random
-from typing import TypeVar
 
 from .heads import FRONT, TURNED, Head
 from .markup import SIDE, group, oval, path, shade
-
-T = TypeVar("T")
 
 _FLAG = ("0", "1")
 VALUES = {
@@ -78,7 +75,7 @@ def draw_person(values: Mapping[str, str], looks: Looks) -> str:
     return portrait
 
 
-def _pick(alternatives: Sequence[T], share: float) -> T:
+def _pick[T](alternatives: Sequence[T], share: float) -> T:
     return alternatives[int(share * len(alternatives))]
 
 

@@ -6,12 +6,11 @@ from graphlib import TopologicalSorter
 from itertools import combinations
 from math import cos, hypot, radians, sin
 from statistics import fmean
-from typing import TypeAlias
 
 from .markup import SIDE, group, path, shade
 from .solids import Part, Plate, Point, Solid, Wire
 
-Spot: TypeAlias = tuple[float, float]
+type Spot = tuple[float, float]
 
 DISTANCE = 420  # from the eye to the model, which is about 100 units tall or wide
 AIM = 45  # the height that the eye looks at

@@ -3,12 +3,12 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from math import cos, radians, sin
-from typing import Literal, TypeAlias
+from typing import Literal
 
-Point: TypeAlias = tuple[float, float, float]
-Span: TypeAlias = tuple[float, float]
-Outline: TypeAlias = Sequence[tuple[float, float]]
-Axis: TypeAlias = Literal["x", "y", "z"]
+type Point = tuple[float, float, float]
+type Span = tuple[float, float]
+type Outline = Sequence[tuple[float, float]]
+type Axis = Literal["x", "y", "z"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,7 +36,7 @@ class Wire:
     weight: float = 1
 
 
-Part: TypeAlias = Solid | Plate | Wire
+type Part = Solid | Plate | Wire
 
 
 def placed(outline: Outline, axis: Axis, at: float) -> list[Point]:

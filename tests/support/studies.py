@@ -114,7 +114,7 @@ class Server:
             try:
                 request(self.port, "GET", "/static/icon.svg")
                 return self
-            except (OSError, http.client.HTTPException):
+            except OSError, http.client.HTTPException:
                 time.sleep(0.02)
         self.kill()
         raise AssertionError(f"The server did not start:\n{self.log.read_text(encoding='utf-8')}")

@@ -40,7 +40,7 @@ class Selection(NamedTuple):
     answers: pd.DataFrame
 
     @classmethod
-    def of(cls, tidy: pd.DataFrame, rules: ExclusionRules) -> "Selection":
+    def of(cls, tidy: pd.DataFrame, rules: ExclusionRules) -> Selection:
         return cls(screen(tidy, rules).trials, as_in_2007(tidy, rules))
 
 
@@ -52,7 +52,7 @@ class Conclusion:
     pairs: frozenset[tuple[str, ...]] = frozenset()  # a simple effect also says where
 
     @classmethod
-    def of(cls, p: float, pairs: pd.DataFrame, direction: str) -> "Conclusion":
+    def of(cls, p: float, pairs: pd.DataFrame, direction: str) -> Conclusion:
         found = pairs[pairs["p"] < ALPHA].filter([direction, "a", "b", "at"]).to_numpy()
         return cls(p, frozenset((a, b, *at) if up > 0 else (b, a, *at) for up, a, b, *at in found))
 

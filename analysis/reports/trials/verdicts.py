@@ -34,7 +34,7 @@ class Verdict:
     means: pd.DataFrame
 
     @cached_property
-    def terms(self) -> dict[str, "Verdict"]:
+    def terms(self) -> dict[str, Verdict]:
         """One on each main effect and interaction that has a test. An interaction's contrasts are
         its simple effects."""
         if not (effects := self.model.effects):

@@ -177,7 +177,7 @@ class SettingsForm:
 def _posted_seen() -> dict[str, Any]:
     try:
         return dict(json.loads(request.form.get("seen", "{}")))
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         abort(400, "This form is damaged. Go back, reload the page and try again.")
 
 

@@ -19,9 +19,9 @@ class CheckedSheet:
     path: Path
     columns: Sequence[str]
     problems: list[tuple[int, str]] = field(default_factory=list)  # with their row numbers
-    rows: list["SheetRow"] = field(default_factory=list)
+    rows: list[SheetRow] = field(default_factory=list)
 
-    def __iter__(self) -> Iterator["SheetRow"]:
+    def __iter__(self) -> Iterator[SheetRow]:
         return iter(self.rows)
 
     def report(self, column: str, problem: str) -> None:

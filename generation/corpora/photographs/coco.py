@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from pathlib import Path
-from typing import Annotated, Any, NamedTuple, TypeAlias
+from typing import Annotated, Any, NamedTuple
 
 from msgspec import Meta, Raw, Struct
 
@@ -27,8 +27,8 @@ PICTURE_PLACES = (
     *("../{part}", "../images/{part}", "../images/mscoco/images/{part}", "../images"),
 )
 
-Id: TypeAlias = int | str
-Side: TypeAlias = Annotated[int, Meta(ge=1)]
+type Id = int | str
+type Side = Annotated[int, Meta(ge=1)]
 
 
 class _Image(Struct, gc=False):

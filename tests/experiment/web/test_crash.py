@@ -67,7 +67,7 @@ class Crowd:
                     return replies[0]
             except ConnectionRefusedError:
                 pass
-            except (OSError, http.client.HTTPException):
+            except OSError, http.client.HTTPException:
                 self.cut_off.append(path)
             time.sleep(rng.uniform(0.02, 0.2))
         raise RuntimeError("The test has been stopped.")

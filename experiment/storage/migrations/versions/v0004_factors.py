@@ -1,4 +1,4 @@
-"""Designs with any factors, ratings after an answer, and typed descriptions."""
+"""Designs with any factors, and ratings after an answer."""
 
 import json
 from contextlib import suppress
@@ -13,8 +13,6 @@ down_revision = "0003"
 
 def upgrade() -> None:
     op.add_column("response", sa.Column("ratings", sa.JSON(none_as_null=True)))
-    op.add_column("response", sa.Column("text", sa.Text))
-    op.add_column("response", sa.Column("first_key_ms", sa.Double))
     design = sa.table("design", sa.column("hash"), sa.column("body"))
     connection = op.get_bind()
     upgrades = import_module("refexp.frozen.upgrades")  # Alembic loads this file by its path
