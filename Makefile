@@ -6,8 +6,9 @@ BIN := .venv/bin
 demo: .venv/.installed
 	$(BIN)/refexp demo
 
+# Hundreds of tests start a process, and each would otherwise compile the package anew.
 test: .venv/.installed-dev
-	$(BIN)/pytest -n 2 --dist loadscope
+	env -u PYTHONDONTWRITEBYTECODE $(BIN)/pytest -n 2 --dist loadscope
 
 lint: .venv/.installed-dev
 	$(BIN)/ruff check .

@@ -25,14 +25,16 @@ class NoRoomError(InputError):
 def escape_cell(cell: object) -> object:
     """Keep a spreadsheet from running text as a formula. Booleans become 0 and 1, NaN nothing."""
     if isinstance(cell, str):
-        return f"'{cell}" if cell.startswith(FORMULA_STARTS) else cell
+        return f"'{cell}" if cell.lstrip("'").startswith(FORMULA_STARTS) else cell
     if isinstance(cell, bool):
         return int(cell)
     return None if isinstance(cell, float) and cell != cell else cell
 
 
 def unescape_cell(cell: str) -> str:
-    return cell[1:] if cell.startswith("'") and cell.startswith(FORMULA_STARTS, 1) else cell
+    return (
+        cell[1:] if cell.startswith("'") and cell.lstrip("'").startswith(FORMULA_STARTS) else cell
+    )
 
 
 @contextmanager

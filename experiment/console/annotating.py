@@ -19,7 +19,6 @@ from ...generation.corpora.materials.folder import find_sheet, is_materials
 from ...generation.corpora.materials.reading import read_materials
 from ...generation.meaning import GRID_RELATIONS, relations_in, stated_relations
 from ...generation.scene import LOCATION, Corpus, Description, Item
-from ..design.materials import undescribed
 from ..displays.base import Workbench
 from ..displays.kinds import kind_for
 from ..settings.paths import resolve
@@ -27,6 +26,7 @@ from ..storage.designs import StoredPictures, read_design, read_status
 from ..study.folder import Study
 from ..study.jobs import JOBS_FOLDER, jobs_held
 from ..study.materials import write_materials
+lazy from ..design.materials import undescribed
 
 
 class Scenery(NamedTuple):

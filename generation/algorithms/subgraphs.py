@@ -70,7 +70,7 @@ class SubgraphSearch:
             chosen = first_cheapest_cover(union(masks), masks, costs, self._budget)
             found = self._everyone & ~union(masks), sum(costs[at] for at in chosen)
             if found < (left, cost):
-                (left, cost), best = found, [edge for at in chosen for edge in parts[at].edges]
+                (left, cost), best = found, _said_once([parts[at] for at in chosen])
             if not self._held_back or (left == 1 and cost <= ceiling):
                 break
         return self._describe(0, best)
@@ -122,6 +122,17 @@ class SubgraphSearch:
             properties | type_of(self._entities[at].properties),
             tuple(edge for edge in edges if isinstance(edge, Landmark)),
         )
+
+
+def _said_once(parts: Sequence[Part]) -> list[Property | Landmark]:
+    """A free "on the book" may have been taken before the "on the red book" that implies it."""
+
+    def is_implied(part: Part, by: Part) -> bool:
+        one, other = part.edges[0], by.edges[0]
+        are_landmarks = isinstance(one, Landmark) and isinstance(other, Landmark)
+        return are_landmarks and one[0] == other[0] and part.fits & by.fits == by.fits != part.fits
+
+    return [part.edges[0] for part in parts if not any(is_implied(part, by) for by in parts)]
 
 
 def _keep_best(parts: dict[int, Part], new: Part) -> None:

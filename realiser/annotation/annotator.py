@@ -16,7 +16,7 @@ from ...generation.scene import Description, Entity, Landmark, Property, Scene, 
 from ..lexicon import Lexicon
 from .cues import Cues, with_positions, wordings
 from .links import Linked, Links
-from .mentions import Mentions, Saying
+from .mentions import Mentions, Utterance
 from .words import Reader, Words
 
 Kind = tuple[str, int, int]  # a domain, and the columns and rows of a grid
@@ -33,7 +33,7 @@ class Proposal(NamedTuple):
     confidence: float  # that it is right as a whole
 
 
-class Part(NamedTuple):
+class Passage(NamedTuple):
     """What is said of one entity, and of its landmarks."""
 
     words: Words
@@ -62,15 +62,15 @@ class Annotator:
         of_grid = GRID_RELATIONS if any(scene.target.cell for scene in scenes) else ()
         self._relations = relations_in(meanings).union(of_grid, *map(stated_relations, scenes))
         self._links: list[Links] = []  # by depth
-        sayings: list[Saying] = []
-        parts = [Part(self._reader.read(words), s.target, s, meant) for words, s, meant in texts]
+        utterances: list[Utterance] = []
+        parts = [Passage(self._reader.read(words), s.target, s, meant) for words, s, meant in texts]
         for _ in range(MOST_LANDMARK_DEPTH):
             parts = list(dict.fromkeys(parts))
             links = Links([*self._linked(parts)], self._relations, lexicon)
             self._links.append(links)
-            sayings += (self._saying(part, links) for part in parts)
+            utterances += (self._utterance(part, links) for part in parts)
             parts = [landmark for part in parts for landmark in _landmark_of(part, links)]
-        self._mentions = Mentions(sayings)
+        self._mentions = Mentions(utterances)
         self._proposals: dict[tuple[Words, Scene], Proposal] = {}
 
     def propose(self, words: str, scene: Scene) -> Proposal:
@@ -79,7 +79,7 @@ class Annotator:
             self._proposals[key] = self._propose(key[0], (scene.target,), scene)
         return self._proposals[key]
 
-    def _linked(self, parts: Sequence[Part]) -> Iterator[Linked]:
+    def _linked(self, parts: Sequence[Passage]) -> Iterator[Linked]:
         for words, entity, scene, meaning in parts:
             if meaning:
                 relation = next((name for name, _ in meaning.landmarks), None)
@@ -88,11 +88,11 @@ class Annotator:
     def _holding(self, entity: Entity, scene: Scene) -> frozenset[str]:
         return frozenset(name for name in self._relations if related(entity, name, scene))
 
-    def _saying(self, part: Part, links: Links) -> Saying:
+    def _utterance(self, part: Passage, links: Links) -> Utterance:
         words, entity, scene, meaning = part
         own = words if meaning and not meaning.landmarks else links.parted(words)[0]
         said = meaning and frozenset(p for p in meaning.attributes if not p.is_placeholder)
-        return Saying(own, entity.properties, self._cues[_kind(scene)], said)
+        return Utterance(own, entity.properties, self._cues[_kind(scene)], said)
 
     def _propose(self, words: Words, path: tuple[Entity, ...], scene: Scene) -> Proposal:
         landmarks, sure = (), 1.0
@@ -104,8 +104,8 @@ class Annotator:
                 sure *= found.confidence
             elif relation:
                 sure /= 2
-        saying = Saying(words, path[-1].properties, self._cues[_kind(scene)])
-        attributes, of_attributes = self._mentions.propose(saying)
+        utterance = Utterance(words, path[-1].properties, self._cues[_kind(scene)])
+        attributes, of_attributes = self._mentions.propose(utterance)
         return Proposal(Description(attributes, landmarks), sure * of_attributes)
 
     def _landmark(
@@ -123,13 +123,13 @@ class Annotator:
         return found if is_a_thing else None
 
 
-def _landmark_of(part: Part, links: Links) -> Iterator[Part]:
+def _landmark_of(part: Passage, links: Links) -> Iterator[Passage]:
     """Its first, if it is an example whose words and scene show which that is."""
     words, entity, scene, meaning = part
     for relation, said in meaning.landmarks[:1] if meaning else ():
         meant = [one for one in related(entity, relation, scene) if is_true_of(said, one, scene)]
         if meant and (after := links.parted(words)[1]):
-            yield Part(after, meant[0], scene, said)
+            yield Passage(after, meant[0], scene, said)
 
 
 def _vocabulary(scenes: Sequence[Scene], texts: Sequence[Text]) -> dict[Kind, set[Property]]:

@@ -124,11 +124,10 @@ class Cues:
 
 
 def _are_forms(word: str, known: str) -> bool:
-    """Such as larger and large, striped and stripes, or armchair and chair."""
+    """Such as larger and large, dotted and dots, or armchair and chair."""
     if word.startswith(NOT) != known.startswith(NOT):
         return False
     shorter, longer = sorted((word.removeprefix(NOT), known.removeprefix(NOT)), key=len)
     stem = len([*takewhile(bool, map(str.__eq__, shorter, longer, strict=False))])
-    return len(shorter) >= SHORTEST_STEM and (
-        stem >= max(SHORTEST_STEM, len(shorter) - 1) or longer.endswith(shorter)
-    )
+    shares_stem = stem >= len(shorter) - 1 and (stem >= SHORTEST_STEM or len(longer) <= 2 * stem)
+    return len(shorter) >= SHORTEST_STEM and (shares_stem or longer.endswith(shorter))

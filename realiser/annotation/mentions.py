@@ -31,7 +31,7 @@ class Evidence(NamedTuple):
 
 
 # The weights before any example.
-GUESS = Evidence(-6, 2.5, 1.5, -1.5, 3, 2.5, 1.5, 1.5, 4.5, 2, 0, 3.5)
+GUESS = Evidence(-6, 4, 2.5, -1.5, 3, 1, 0.5, 1.5, 4.5, 2, 0, 3.5)
 SD_EVIDENCE, SD_WORD, SD_PAIR = 1.5, 1.5, 1.0
 STEM = 4  # letters
 CLEAR_CUE = 0.5
@@ -40,7 +40,7 @@ NOUNS = 0.8  # the least share of phrases that are taken to name the type
 LIKELY = 0.45  # a little under a half, since Dice loses more by a miss than by an extra
 
 
-class Saying(NamedTuple):
+class Utterance(NamedTuple):
     words: Words
     true: AttributeSet  # of the entity
     cues: Cues
@@ -48,15 +48,15 @@ class Saying(NamedTuple):
 
 
 class Mentions:
-    """Learns from the confirmed `sayings`, and from the words and entities of all of them."""
+    """Learns from the confirmed `utterances`, and from the words and entities of all of them."""
 
-    def __init__(self, sayings: Sequence[Saying]) -> None:
+    def __init__(self, utterances: Sequence[Utterance]) -> None:
         self._cued: dict[Hashable, Mapping[Property, Cue]] = {}
-        sayings = list(dict.fromkeys(sayings))  # a repeat teaches nothing new about its words
-        examples = {one: one.mentioned for one in sayings if one.mentioned is not None}
-        self._rates = self._mention_rates(sayings)
+        utterances = list(dict.fromkeys(utterances))  # a repeat teaches nothing new about its words
+        examples = {one: one.mentioned for one in utterances if one.mentioned is not None}
+        self._rates = self._mention_rates(utterances)
         self._seen = Counter(word for one in examples for word in set(one.words))
-        self._synonyms = Synonyms({one: self._unlisted(one) for one in sayings})
+        self._synonyms = Synonyms({one: self._unlisted(one) for one in utterances})
         self._aligned = Synonyms(
             {one: Use(one.words, dict.fromkeys(sorted(said), 1)) for one, said in examples.items()}
         )
@@ -67,26 +67,26 @@ class Mentions:
         )
         self._model = Regression(list(taught), GUESS, SD_EVIDENCE)
 
-    def propose(self, saying: Saying) -> tuple[AttributeSet, float]:
+    def propose(self, utterance: Utterance) -> tuple[AttributeSet, float]:
         """At most one value of each attribute, and the chance that all of it is right."""
-        cases = self._cases(saying)
+        cases = self._cases(utterance)
         chances = dict(zip(cases, self._model.chances([*cases.values()]), strict=True))
         best = {stated.name: stated for stated in sorted(chances, key=chances.__getitem__)}
         chosen = frozenset(stated for stated in best.values() if chances[stated] > LIKELY)
         return chosen, prod(p if stated in chosen else 1 - p for stated, p in chances.items())
 
-    def _cues_in(self, saying: Saying) -> Mapping[Property, Cue]:
-        if (key := saying[:3]) not in self._cued:
-            self._cued[key] = saying.cues.in_text(saying.words, saying.true)
+    def _cues_in(self, utterance: Utterance) -> Mapping[Property, Cue]:
+        if (key := utterance[:3]) not in self._cued:
+            self._cued[key] = utterance.cues.in_text(utterance.words, utterance.true)
         return self._cued[key]
 
-    def _clearly_cued(self, saying: Saying) -> set[str]:
-        return {p.name for p, cue in self._cues_in(saying).items() if cue.word > CLEAR_CUE}
+    def _clearly_cued(self, utterance: Utterance) -> set[str]:
+        return {p.name for p, cue in self._cues_in(utterance).items() if cue.word > CLEAR_CUE}
 
-    def _mention_rates(self, sayings: Sequence[Saying]) -> dict[str, float]:
+    def _mention_rates(self, utterances: Sequence[Utterance]) -> dict[str, float]:
         """How often each attribute is mentioned, by the annotations or else by the lexicon."""
         present, said = Counter[str](), Counter[str]()
-        for one in sayings:
+        for one in utterances:
             present.update(p.name for p in one.true)
             is_known = one.mentioned is not None
             said.update(
@@ -95,26 +95,28 @@ class Mentions:
         rates = {name: min(1, (said[name] + 1) / (times + 4)) for name, times in present.items()}
         return rates | {TYPE: max(rates.get(TYPE, 0), NOUNS)}
 
-    def _unlisted(self, saying: Saying) -> Use:
+    def _unlisted(self, utterance: Utterance) -> Use:
         """The words that the lexicon lacks, and the properties that are still without a word."""
-        chances = {p: self._rates.get(p.name, 0) for p in saying.true}
-        if saying.mentioned is not None:
-            chances = dict.fromkeys(saying.mentioned, 1.0)
-        cued = self._clearly_cued(saying)
+        chances = {p: self._rates.get(p.name, 0) for p in utterance.true}
+        if utterance.mentioned is not None:
+            chances = dict.fromkeys(utterance.mentioned, 1.0)
+        cued = self._clearly_cued(utterance)
         return Use(
-            [word for word in saying.words if not saying.cues.knows(word)],
+            [word for word in utterance.words if not utterance.cues.knows(word)],
             {p: UNLISTED * chances[p] for p in sorted(chances) if p.name not in cued},
         )
 
-    def _cases(self, saying: Saying) -> dict[Property, Case]:
+    def _cases(self, utterance: Utterance) -> dict[Property, Case]:
         """One for each of the entity's properties, and for each other that the words hint at.
         An example's own annotation counts for nothing in its case, as if it were a new text."""
-        words, true, cued = saying.words, saying.true, self._cues_in(saying)
-        unlisted = self._unlisted(saying._replace(mentioned=None))
-        synonyms = self._synonyms.evidence(unlisted, saying)
+        words, true, cued = utterance.words, utterance.true, self._cues_in(utterance)
+        unlisted = self._unlisted(utterance._replace(mentioned=None))
+        synonyms = self._synonyms.evidence(unlisted, utterance)
         rates = {p: self._rates.get(p.name, 0) for p in sorted(true)}
-        aligned = self._aligned.evidence(Use(words, rates), saying)
-        strange = any(self._seen[word] <= (saying.mentioned is not None) for word in unlisted.words)
+        aligned = self._aligned.evidence(Use(words, rates), utterance)
+        strange = any(
+            self._seen[word] <= (utterance.mentioned is not None) for word in unlisted.words
+        )
         forms = (*words, *(word[:STEM] + "-" for word in words if len(word) >= STEM))
         grams = dict.fromkeys(forms, SD_WORD) | dict.fromkeys(pairwise(("", *words, "")), SD_PAIR)
         cases = {}

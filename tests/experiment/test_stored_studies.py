@@ -96,6 +96,7 @@ def test_its_unfinished_run_can_be_finished(study):
     for name, size in plan["pictures"].items():
         assert len(client.get(f"/pictures/{name}").data) == size
     answer = {"choice": 0} if plan["display"] == "grid" else {"point": [120, 190]}
+    answer = {"text": "that one"} if plan["procedure"]["task"] == "describe" else answer
     for trial in plan["trials"]:
         response = {"trial": trial["number"], "rt_ms": 800.0} | answer
         assert client.post(f"{address}/responses", json=response).status_code == 200
@@ -125,4 +126,4 @@ def test_its_archive_holds_what_the_study_does_and_gives_a_report(name, tmp_path
         assert json.loads(package.read("materials/design.json"))["format"] == REVISION
     page = report(folder / "exported/archive.zip", tmp_path / "report").read_text(encoding="utf-8")
     assert design_hash in page
-    assert page.count('<g class="target">') == 4
+    assert page.count('<g class="target">') == (0 if then.study.design.is_describing else 4)

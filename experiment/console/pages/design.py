@@ -14,7 +14,6 @@ from ....frozen.factors import Factor
 from ...design.estimates import Estimate, estimate
 from ...design.factors import between_items
 from ...design.latin import Numbers
-from ...design.sizing import FOR_SPEAKERS, MOST_DESCRIBED, TYPED_TRIALS
 from ...settings.model import DesignSettings, Settings
 from ...storage.designs import read_design
 from ...study.drafting import default_texts, translate_unedited_texts
@@ -26,6 +25,7 @@ from .forms import SettingsForm, settings_in_force
 from .frame import go, require_unlaunched, show, status, study
 from .labels import DESIGN, FILTERS, Label
 from .square import Square, draw_square
+lazy from ...design.sizing import FOR_SPEAKERS, MOST_DESCRIBED, TYPED_TRIALS
 
 blueprint = Blueprint("design", __name__, url_prefix="/design")
 

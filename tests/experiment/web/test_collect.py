@@ -23,7 +23,7 @@ IMPOSSIBLE = [
     {"reading_ms": 500},
     {"flags": ["seen"]},
     {"flags": ["invented"]},
-    {"flags": ["hidden"] * 9},
+    {"flags": ["hidden"] * 10},
     {"clock": "sundial"},
     {"pointer": "<b>"},
     {"click_x": 1.01},

@@ -167,7 +167,7 @@ def test_own_scenes_of_people_can_be_drawn(folder):
         ("relations", "left-of", "right-of", "row 2, column 'relation'", "by their positions"),
         ("relations", ",pot", ",bowl", "row 2, column 'other'", "not in scene 'one'"),
         ("relations", ",pot", ",mug", "row 2, column 'other'", "the entity itself"),
-        ("references", "=blue", "=bleu", "row 3, column 'attributes'", "mean 'colour=blue'?"),
+        ("references", "=blue", "(blue", "row 3, column 'attributes'", "cannot read"),
         ("references", "colour=blue", "blue", "row 3, column 'attributes'", "name=value"),
     ],
 )
@@ -184,11 +184,19 @@ def test_a_fault_is_named_with_its_file_row_and_column(folder, sheet, old, new, 
     assert any(problem.startswith(start) and message in problem for problem in problems), problems
 
 
-def test_a_spatial_relation_needs_positions(folder):
+def test_a_listed_relation_needs_no_positions(folder):
     write_materials(
         folder, scenes="scene,entity,target\none,mug,x\none,pot,\n", relations=RELATIONS
     )
-    assert "needs positions" in problems_of(read_materials, folder)[0]
+    assert read_materials(folder).items[0].scene.target.relations
+
+
+def test_a_value_that_no_entity_has_is_an_oddity(folder):
+    write_materials(folder, references="scene,attributes\none,colour=bleu; on(type=mug)\n")
+    assert read_materials(folder).oddities == (
+        "No entity has 'colour=bleu', which 1 reference(s) say. Did you mean 'colour=blue'?",
+        "No entity has 'on', which 1 reference(s) say.",
+    )
 
 
 def test_faults_in_several_sheets_come_at_once(folder):

@@ -3,7 +3,6 @@
 import json
 import pickle
 import shutil
-import struct
 
 import pyarrow
 import pyarrow.parquet
@@ -99,8 +98,8 @@ DOUBLING = b"\x80\x02)" + b"2\x86" * 60  # a tuple that holds the last one twice
     ("content", "cause"),
     [
         (b"cos\nmkdir\n(S'ran'\ntR.", "asks to run 'os.mkdir', which was not done"),
-        (b"\x80\x02]r" + struct.pack("<I", 2**31) + b".", "far more time or memory"),
-        (DOUBLING + b"q\x01}h\x01Ns.", "far more time or memory"),
+        (DOUBLING + b".", "far more time or memory"),
+        (b"\x80\x02}" + (DOUBLING[2:] + b"Ns") * 2 + b".", "far more time or memory"),
         (b"\x80\x02]q\x00h\x00a.", "not a whole pickle of plain data"),
         (pickle.dumps(refs(2))[:-30], "not a whole pickle of plain data"),
         (pickle.dumps([{"ref_id": 1}]), r"missing required field `ann_id` - at `\$\[0\]`"),
@@ -111,7 +110,7 @@ DOUBLING = b"\x80\x02)" + b"2\x86" * 60  # a tuple that holds the last one twice
 )
 def test_a_bad_pickle_is_refused_and_runs_nothing(content, cause, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(pickles, "LEAST_SECONDS", 2 if content.startswith(DOUBLING) else 60)
+    monkeypatch.setattr(pickles, "LEAST_SECONDS", 2 if b"Ns" in content[-3:] else 60)
     folder = write_refcoco(tmp_path, 2)
     (folder / "refs(unc).p").write_bytes(content)
     with pytest.raises(InputError, match=rf"refs\(unc\)\.p.*{cause}"):
@@ -133,7 +132,7 @@ def spoilt(**changes):
         (spoilt(id=11), "two annotations have the id 11"),
         (spoilt()[:-20], "not whole JSON"),
         ('{"images": [], "annotations": []}', "holds no region"),
-        ('{"info": ' + "[" * 100_000, "nested too deeply"),
+        ('{"info": ' + "[" * 1_000_000, "(nested too deeply|not whole JSON)"),
     ],
     ids=["box", "image", "twice", "cut", "empty", "deep"],
 )

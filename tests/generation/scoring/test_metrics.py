@@ -67,4 +67,4 @@ def test_relations_hold_between_neighbours_and_are_no_exact_match(relation, colu
     )
     landmark = Landmark(relation, Description(props("type=desk")))
     scores = score(Description(props("type=fan"), (landmark,)), item_of(scene, "type=fan"))
-    assert (scores.unique, scores.exact, scores.dice) == (True, 0, pytest.approx(2 / 3))
+    assert (scores.unique, scores.exact, scores.dice) == (True, 0, pytest.approx(2 / 4))

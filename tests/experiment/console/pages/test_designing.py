@@ -62,7 +62,7 @@ def test_the_designer(console):
 def test_every_setting_of_a_section_is_on_its_page():
     for section, page in PAGES.items():
         declared = {name for name in setting_names() if name.startswith(f"{section}.")}
-        assert set(page.labels) == declared - {"procedure.kind"}  # which is in the designer
+        assert set(page.labels) == declared - {*DESIGN, "procedure.task"}  # the designer has these
     ticked = {"design.factors", "design.between_people"}
     assert set(DESIGN) | ticked >= {name for name in setting_names() if name.startswith("design.")}
     assert list(MEASURES["time"].variances) == list(Variances.model_fields)
