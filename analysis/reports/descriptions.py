@@ -204,10 +204,9 @@ def _findings(measured: pd.DataFrame, mentions: pd.DataFrame | None) -> list[Fin
             top = mentions[
                 (mentions["condition"] == condition) & (mentions["measure"] == "mentioned")
             ]
-            often = top.nlargest(4, "mean")[["attribute", "mean"]].to_numpy()
-            evidence = (
-                f"Most mentioned: {listing(f'{n} ({percent(share)})' for n, share in often)}."
-            )
+            often = top[top["mean"] > 0].nlargest(4, "mean")[["attribute", "mean"]].to_numpy()
+            shares = [f"{name} ({percent(share)})" for name, share in often]
+            evidence = f"Most mentioned: {listing(shares or ['nothing'])}."
         found.append(Finding(f"{whose} had {mean['length']:.1f} words on average{took}.", evidence))
     return found
 
@@ -249,5 +248,6 @@ def _method(study: StudyRecord, rules: ExclusionRules) -> list[Block]:
         f"Times run from the scene's onset. They leave out {dropped} under {rules.min_rt_ms:g} "
         "ms. Words are what stands between spaces. An attribute is redundant where the "
         "description fits only the target, and would still do so without it; this counts the type "
-        "too. Intervals are t intervals over speakers' means, and take the scenes as given.",
+        "too. Intervals are t intervals over speakers' means, and take the scenes as given. "
+        "That of a share is no narrower than Wilson's.",
     ]

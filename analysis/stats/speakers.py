@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+import numpy as np
 import pandas as pd
 from scipy import stats
 from statsmodels.stats.proportion import proportion_confint
@@ -13,7 +14,7 @@ def by_speaker(
     data: pd.DataFrame, measure: str, by: Sequence[str], *, is_share: bool = False
 ) -> pd.DataFrame:
     """Per group: speakers, n, the mean of the speakers' means with its 95% t interval (low, high),
-    and the median of all. Where all speakers have a share of 0, or all of 1, it is Wilson's."""
+    and the median of all. No measure is below 0."""
     data = data[data[measure].notna()]
     means = data.groupby([*by, "participant"])[measure].mean().groupby(list(by))
     table = means.agg(speakers="size", mean="mean", sem="sem")
@@ -21,9 +22,9 @@ def by_speaker(
     margin = stats.t.isf(ALPHA / 2, table["speakers"] - 1) * table.pop("sem")
     low, high = table["mean"] - margin, table["mean"] + margin
     if is_share:
-        people, is_extreme = table["speakers"], table["mean"].isin((0, 1))
-        wide = proportion_confint((table["mean"] * people).round(), people, ALPHA, "wilson")
-        low, high = (
-            one.mask(is_extreme, w).clip(0, 1) for one, w in zip((low, high), wide, strict=True)
-        )
-    return table.assign(low=low, high=high).reset_index()
+        # Speakers can agree by chance, so it is no narrower than Wilson's interval. A share of
+        # 0 or 1 may be a habit, and then only speakers count as cases.
+        cases = table["n"].mask(table["mean"].isin((0, 1)), table["speakers"])
+        least, most = proportion_confint(table["mean"] * cases, cases, ALPHA, "wilson")
+        low, high = np.minimum(low, least), np.minimum(np.maximum(high, most), 1)
+    return table.assign(low=np.maximum(low, 0), high=high).reset_index()

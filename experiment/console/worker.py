@@ -7,11 +7,13 @@ import shutil
 import sys
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 from ... import experiment
+from ...errors import InputError
 from ...generation.corpora.materials.annotations import SHEET
 from ...progress import Progress
 from ..storage.designs import read_design
@@ -57,7 +59,13 @@ def annotate(study: Study, _out: Path, progress: Progress) -> int:
     if folder == study.folder:
         return len(experiment.annotate_study(study, progress=progress))
     corpus, lock = generation.load_corpus(folder), jobs_held(study.folder)
-    return len(realiser.annotate(corpus, folder / SHEET, progress=progress, lock=lock))
+    due = [
+        i for i in corpus.items if not all(r.is_annotated and r.is_confirmed for r in i.references)
+    ]
+    if not due:
+        raise InputError("A person has annotated every reference already.")
+    options = {"training": corpus, "progress": progress, "lock": lock}
+    return len(realiser.annotate(replace(corpus, items=tuple(due)), folder / SHEET, **options))
 
 
 def download(

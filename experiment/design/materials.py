@@ -90,7 +90,7 @@ def load_materials(
         listed.get(name.casefold()) or create_system(name, seed=settings.seed)
         for name in ([] if is_worded else settings.systems)
     ]
-    _require_words(corpus, systems)
+    _require_words(corpus, systems, settings.language)
     settings = settings.model_copy(update={"systems": [system.name for system in systems]})
     materials = Materials(corpus, systems, [], outside.practice, sheet=sheet)
     return _with_sheet(materials, settings) if sheet else _with_items(materials, settings)
@@ -161,7 +161,13 @@ def _with_sheet(materials: Materials, settings: Settings) -> Materials:
     return replace(materials, usable=usable, offer=offer, factors=offer.chosen(settings))
 
 
-def _require_words(corpus: Corpus, systems: list[System]) -> None:
+def _require_words(corpus: Corpus, systems: list[System], language: str) -> None:
+    quoting = [system.name for system in systems if isinstance(system, Human) and system.verbatim]
+    if quoting and corpus.language.partition("-")[0] not in ("", language.partition("-")[0]):
+        raise InputError(
+            f"{quoting[0]} shows the words of {corpus.name}, which are in '{corpus.language}', but "
+            f"the study is in '{language}'."
+        )
     choosers = [s.name for s in systems if not (isinstance(s, ListedSystem) or s.sees_references)]
     if choosers and corpus.items[0].scene.photograph:
         raise InputError(

@@ -6,8 +6,10 @@ from operator import itemgetter
 from typing import Any
 
 from ...analysis.columns import (
+    DESCRIPTION_COLUMNS,
     RATING,
     RUN_COLUMNS,
+    TRIAL_COLUMNS,
     factor_column,
     table_columns,
 )
@@ -75,7 +77,7 @@ class Tables:
         for at, response in stored:
             trial = design.trials[at]
             answer = TASKS[trial.task].columns(response, design, trial)
-            row = {**self._fixed[at], **response, **shared, **answer, "role": trial.role}
+            row = {**response, **self._fixed[at], **shared, **answer}
             if design.is_describing:
                 row["speaker"] = speaker = speaker_of(run, self._status)
                 scene = self._scene_names.get(sight_of(trial), "")
@@ -98,11 +100,15 @@ class Tables:
 
     def _of_trial(self, trial: Trial) -> dict[str, Any]:
         design, display = self._design, self._design.display_of(trial)
+        # A researcher's own column may share its name with a stored one that is not exported.
+        ours = DESCRIPTION_COLUMNS if design.is_describing else TRIAL_COLUMNS
+        from_response = ours.keys() & RESPONSE_COLUMNS
         return {
-            **dict.fromkeys(self.trial_columns),
+            **dict.fromkeys(name for name in self.trial_columns if name not in from_response),
             **trial.columns,
             **trial.scores,
             "item": trial.item,
+            "role": trial.role,
             "modality": WRITTEN if trial.prompt.kind == "phrase" else SPOKEN,
             "sound_ms": trial.prompt.sound_ms,
             "phrase": trial.phrase,

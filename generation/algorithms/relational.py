@@ -1,5 +1,4 @@
-"""The Incremental Algorithm with relations, after Dale and Haddock (1991) and Krahmer and Theune
-(2002)."""
+"""The Incremental Algorithm with relations."""
 
 from collections import Counter
 from collections.abc import Sequence

@@ -8,6 +8,7 @@ from ...generation.algorithms.subgraphs import MOST_LANDMARK_DEPTH
 from ...generation.meaning import (
     GRID_RELATIONS,
     is_true_of,
+    landmarks_for,
     related,
     relations_in,
     stated_relations,
@@ -113,7 +114,8 @@ class Annotator:
     ) -> Proposal | None:
         """Of the entities with this relation, the one of which the words say most that is true."""
         others = [entity for entity in scene.entities if entity not in path]
-        near = [one for one in related(path[-1], relation, scene) if one in others] or others
+        holding = landmarks_for(path[-1], relation, scene) + related(path[-1], relation, scene)
+        near = [one for one in holding if one in others] or others  # neighbours first, for ties
         if not near:
             return None
         cued = self._cues[_kind(scene)].in_text(words, ())

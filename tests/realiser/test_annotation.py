@@ -173,6 +173,9 @@ def test_what_a_person_confirms_or_corrects_is_kept_and_the_rest_is_marked(folde
     assert [row["attributes"] for row in again[:2]] == [rows[0]["attributes"], "type=other"]
     assert [row["confirmed"] for row in again[:3]] == ["yes", "yes", "no"]
     assert again[2]["notes"] == "odd"
+    with sheet.open("a", encoding="utf-8") as file:
+        file.write("s01/nobody,gone,type=mug,,yes,,\n")
+    assert "1 confirmed annotation(s) are not used" in run("corpus", folder).output
 
     said = run("evaluate", folder, "--systems", "ia", "--out", tmp_path / "scores").output
     assert "rest on 70 annotation(s)" in said and "synthetic speakers" in said

@@ -1,7 +1,7 @@
 """The sheet of annotations: what `refexp annotate` proposes, and what a person has confirmed."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
@@ -90,6 +90,16 @@ def annotations_in(sheet: CheckedSheet) -> dict[Key, Annotation]:
 def _share(cell: str) -> float | None:
     """It only orders the proposals, so whatever a spreadsheet has made of it will do."""
     return float(cell.replace(",", ".")) if re.fullmatch(r"[01]([.,]\d+)?", cell) else None
+
+
+def unmatched(items: Iterable[Item], annotations: Mapping[Key, Annotation]) -> Iterator[str]:
+    """A person's work must not drop out unnoticed because a text or a name was edited."""
+    known = {key_of(item.id, one.text or "") for item in items for one in item.references}
+    if lost := [one for key, one in annotations.items() if one.is_confirmed and key not in known]:
+        yield (
+            f"{len(lost):,} confirmed annotation(s) are not used, since no reference has that item "
+            f"and text. The first is {lost[0].item}."
+        )
 
 
 def with_annotations(items: Iterable[Item], annotations: Mapping[Key, Annotation]) -> list[Item]:

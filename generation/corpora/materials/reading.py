@@ -18,7 +18,7 @@ from ...scene import (
     Property,
 )
 from ...spelling import fold_name, label
-from .annotations import OPTIONAL, REQUIRED, annotations_in, with_annotations
+from .annotations import OPTIONAL, REQUIRED, annotations_in, unmatched, with_annotations
 from .folder import PICTURES, REQUIRED_SHEETS, MaterialsFolder
 from .references import build_items, spelled, strange_values
 from .scenes import build_scenes
@@ -51,7 +51,8 @@ def read_materials(path: Path) -> Corpus:
     )
     scenes = build_scenes(sheets["scenes"], relations, entities, label(name))
     items = build_items(scenes, references, _own_columns(sheets["scenes"]))
-    items = tuple(with_annotations(items, annotations_in(annotations)))
+    listed = annotations_in(annotations)
+    items = tuple(with_annotations(items, listed))
     synthetic = True in {row.is_yes("synthetic") for row in references}
     language = label(agreed(references.rows, "language")) or "en"
     if problems := problems_in(sheets.values()):
@@ -61,7 +62,7 @@ def read_materials(path: Path) -> Corpus:
         items,
         language,
         synthetic,
-        oddities=(*folder.oddities, *strange_values(items)),
+        oddities=(*folder.oddities, *strange_values(items), *unmatched(items, listed)),
         pictures=folder.pictures,
         lexicons=folder.lexicons,
     )

@@ -163,6 +163,7 @@ def test_the_report_agrees_with_a_count_by_hand_and_with_its_archive(
     )
     assert shares["mentioned", "colour"].to_dict() == {"location": 0.5, "no-location": 1}
     assert shares["mentioned", "pattern", "location"] == 0
+    assert (table(page, "attributes").eval("high - low") > 0.1).all()  # also where speakers agree
     for name, other in (("colour", "type"), ("type", "colour")):
         expected = np.mean([alone(scene, other) for scene in scenes])
         assert shares["redundant", name, "no-location"] == pytest.approx(expected) and expected
@@ -238,6 +239,19 @@ def test_changing_the_task_in_the_study_file_brings_that_tasks_texts(new_study):
     assert "task" in [concern.topic for concern in check(study)]  # its consent had been edited
     with pytest.raises(InputError, match=r"instructions-brief\.md: \[What the group"):
         launch(study)
+
+
+def test_a_listeners_table_keeps_a_column_of_ones_own_called_text(tmp_path):
+    rows = "".join(f"x,s{n:02},the thing,source {n}\n" for n in range(1, 5))
+    (tmp_path / "out.csv").write_text(f"system,item,phrase,text\n{rows}", "utf-8")
+    with create_study(tmp_path / "s", corpus=TABLEWARE, outputs=[tmp_path / "out.csv"]) as study:
+        simulate(study)
+        assert study_dataset(study).trials["text"].str.startswith("source").all()
+
+
+def test_speakers_words_are_not_shown_in_a_study_of_another_language(tuna_path, tmp_path):
+    with pytest.raises(InputError, match="are in 'en', but the study is in 'nl'"):
+        create_study(tmp_path / "s", corpus=tuna_path, systems=["human-words"], language="nl")
 
 
 def test_a_relational_phrase_over_pictures_placed_at_random_is_refused(tmp_path):
