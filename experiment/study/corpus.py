@@ -1,14 +1,17 @@
 """The corpus that a study's speakers make, with the annotations that the study's folder holds."""
 
+import os
 import shutil
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from ...errors import InputError
 from ...files.output import output_folder
 from ...files.scratch import scratch_in
+from ...frozen.design import Design
 from ...generation.corpora.loading import load_corpus
 from ...generation.corpora.materials.annotations import (
     SHEET,
@@ -20,14 +23,14 @@ from ...generation.corpora.materials.annotations import (
 from ...generation.corpora.tuna_writing import write_tuna
 from ...generation.scene import Corpus
 from ...progress import Progress
-from ...realiser.annotation.proposals import annotate, completed
+from ...realiser.annotation.proposals import annotate, completed, lexicon_of
 from ..storage.designs import Pool, StoredPictures, read_design
 from .derived import forget_withdrawn
 from .folder import Study, StudyLike, open_study
 from .jobs import jobs_held
 from .materials import write_materials
 from .pools import pool_to_read
-from .speakers import descriptions
+from .speakers import Said, descriptions, scene_names
 
 
 def export_corpus(
@@ -42,7 +45,8 @@ def export_corpus(
     if out.suffix.lower() in (".csv", ".xlsx", ".xml", ".zip"):
         raise InputError(f"{out}: a corpus is a folder. For one of TUNA's XML, add --tuna.")
     pool = pool_to_read(study, simulated)
-    kind = "corpus" if pool == "human" else "simulated-corpus"  # neither replaces the other
+    # No kind replaces another, whose annotations may be somebody's work.
+    kind = "simulated-" * (pool == "simulated") + "tuna-" * tuna + "corpus"
     with _collected(study, pool, with_pictures=True) as (source, corpus):
         if tuna and corpus.items[0].scene.photograph:
             raise InputError("TUNA's XML cannot hold photographs. Leave out --tuna.")
@@ -81,6 +85,20 @@ def annotate_study(
     return written
 
 
+def require_readable_corpus(design: Design) -> None:
+    """Refuse, before anyone is paid, a study whose descriptions could not be read as a corpus."""
+    if not design.is_describing or design.photographs:
+        return
+    said = [Said(scene, "nobody", "", "nothing", "") for scene in scene_names(design).values()]
+    with TemporaryDirectory() as folder:
+        try:
+            write_materials(Path(folder), design, said, {}, synthetic=True)
+            lexicon_of(load_corpus(folder))
+        except InputError as error:
+            problems = (one.replace(f"{folder}{os.sep}", "") for one in error.problems)
+            raise InputError("This study's corpus could not be read.", *problems) from None
+
+
 def annotated_corpus(study: Study, pool: Pool) -> Corpus | None:
     """What `export_corpus` would write, less its files. None while there is nothing to annotate."""
     if read_design(study.db).photographs or not any(descriptions(study, pool)):
@@ -112,10 +130,13 @@ def _collected(
 
 
 def _annotations(corpus: Corpus, *folders: Path) -> Mapping[tuple[str, str], Annotation]:
-    """Later folders' confirmations go before earlier ones'."""
+    """Where the folders' sheets disagree, the one that was saved last is right."""
     if corpus.items[0].scene.photograph:
         return {}
+    sheets = filter(Path.is_file, (folder / SHEET for folder in folders))
     confirmed = {
-        key: one for folder in folders for key, one in confirmed_in(folder / SHEET).items()
+        key: one
+        for sheet in sorted(sheets, key=lambda one: one.stat().st_mtime_ns)
+        for key, one in confirmed_in(sheet).items()
     }
     return {one.key: one for one in completed(corpus, confirmed)}

@@ -18,6 +18,7 @@ from ..design.sizing import fitting_numbers
 from ..settings.model import BUILTIN_CORPUS, DRAWN_PICTURES, Settings
 from ..settings.studyfile import parse_settings, write_settings
 from ..storage.designs import replace_design
+from .corpus import require_readable_corpus
 from .folder import DATABASE_FILE, STUDY_FILE, Study, read_text_file
 from .sources import fingerprint, with_files_in_use
 from .texts import starting_texts
@@ -102,6 +103,7 @@ def create_study(
 
     texts = _starting_texts(settings, folder)
     built = build_design(settings, folder, texts, materials=materials, progress=progress)
+    require_readable_corpus(built.design)
     if runners:
         write_outputs(folder / OWN_OUTPUTS, outside.systems[-len(runners) :])
     for name, text in texts.items():

@@ -40,9 +40,12 @@ def prepare(study: StudyLike, progress: Progress | None = None) -> Prepared:
     built_from, repeats = designs.read_sources(study.db), study.settings.design.repeats
     if (sources := fingerprint(study, built_from)) != built_from:
         require_same_scenes(built_from, sources)
-        from ..design.building import build_design  # loads the algorithms, which a server need not
+        # These load the algorithms, which a server need not.
+        from ..design.building import build_design
+        from .corpus import require_readable_corpus
 
         built = build_design(study.settings, study.folder, study.texts(), progress=progress)
+        require_readable_corpus(built.design)
         sources = with_files_in_use(study, sources, built.files)
         designs.replace_design(study.db, built.design, built.pictures, sources, repeats)
     elif repeats != status.repeats:

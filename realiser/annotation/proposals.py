@@ -18,6 +18,7 @@ from ...generation.corpora.materials.annotations import (
 from ...generation.scene import Corpus, Item
 from ...generation.scoring.splits import apart_from, cross_validation
 from ...progress import Progress
+from ..lexicon import Lexicon
 from ..loading import languages, load_lexicon
 from .annotator import Annotator, Text
 
@@ -88,9 +89,7 @@ def propose_annotations(
     """
     examples = [i for i in (corpus.items if examples is None else examples) if any(_taught([i]))]
     worded = [item for item in corpus.items if any(one.text for one in item.references)]
-    spoken = (corpus.language, corpus.language.partition("-")[0])
-    language = next((code for code in spoken if code in languages(corpus.lexicons)), None)
-    lexicon = load_lexicon(language, corpus.lexicons) if language else None
+    lexicon = lexicon_of(corpus)
     new = apart_from(worded, examples)
     parts = [part for part in (new, *_folds(apart_from(worded, new))) if part]
     found = {}
@@ -104,6 +103,13 @@ def propose_annotations(
         if progress:
             progress(done, len(parts))
     return [found[key] for key in _keys(worded)]
+
+
+def lexicon_of(corpus: Corpus) -> Lexicon | None:
+    """The one for the language of its texts, if there is one."""
+    spoken = (corpus.language, corpus.language.partition("-")[0])
+    language = next((code for code in spoken if code in languages(corpus.lexicons)), None)
+    return load_lexicon(language, corpus.lexicons) if language else None
 
 
 def _keys(items: Iterable[Item]) -> list[Key]:

@@ -206,10 +206,34 @@ def test_another_export_keeps_what_was_confirmed_and_no_simulation_replaces_it(s
     sheet.to_csv(out / "annotations.csv", index=False)
     speak(study)
     assert export_corpus(study, out).unconfirmed == 35
+    export_corpus(study, out, tuna=True)
+    assert "type=other" in (out / "annotations.csv").read_text("utf-8")
     simulate(study)
     with pytest.raises(InputError, match="is not part of an earlier simulated"):
         export_corpus(study, out, simulated=True)
     assert not load_corpus(out).synthetic
+
+
+def test_a_later_correction_in_the_study_reaches_an_earlier_export(study, tmp_path):
+    speak(study)
+    annotate_study(study)
+    sheet = pd.read_csv(file := study.folder / "annotations.csv")
+    for value in ("type=other", "colour=other"):
+        sheet.loc[0, "attributes"] = value
+        sheet.to_csv(file, index=False)
+        export_corpus(study, tmp_path / "corpus")
+        assert pd.read_csv(tmp_path / "corpus/annotations.csv").loc[0, "attributes"] == value
+
+
+def test_a_lexicon_that_would_stop_the_export_stops_the_study_before_it_runs(tmp_path):
+    materials = shutil.copytree(TABLEWARE, tmp_path / "materials")
+    with create_study(tmp_path / "a", task="describe", corpus=materials) as study:
+        lexicon = next(materials.glob("*.toml"))
+        lexicon.write_text("language = ", encoding="utf-8")
+        with pytest.raises(InputError, match=lexicon.name):
+            launch(study)
+    with pytest.raises(InputError, match=lexicon.name):
+        create_study(tmp_path / "b", task="describe", corpus=materials)
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,7 @@ import pytest
 from refexp.experiment import export_paths, study_dataset
 from support.participant import Participant
 from support.studies import plan_in
-from support.watching import centre, frames, joined, stored
+from support.watching import centre, frames, joined, stored, until
 
 # A second witness of paints and presses, beside the page's own.
 WITNESS = """{
@@ -141,6 +141,7 @@ def test_fault_15_a_click_at_the_deadline_has_one_outcome(new_server, page):
         made.append(page.evaluate(BUSY_PRESS, press))
     page.click("#start")
     rows = stored(page, server, 3)
+    until(page, lambda: len(sent) >= 3)  # Playwright may hear of a request after the server has
 
     assert [json.loads(body)["trial"] for body in sent] == [0, 1, 2]
     for row, made_at in zip(rows, [*made, float("inf")], strict=True):

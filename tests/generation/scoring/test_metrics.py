@@ -57,13 +57,13 @@ def test_a_finished_phrase_has_no_scores():
 
 @pytest.mark.parametrize(
     ("relation", "column", "row"),
-    [("next-to", 1, 2), ("left-of", 3, 2), ("right-of", 1, 2), ("above", 2, 3), ("below", 2, 1)],
+    [("next-to", 3, 4), ("left-of", 5, 4), ("right-of", 3, 4), ("above", 4, 5), ("below", 4, 3)],
 )
 def test_relations_hold_between_neighbours_and_are_no_exact_match(relation, column, row):
     scene = scene_of(
-        "type=fan x-dimension=2 y-dimension=2",
+        "type=fan x-dimension=4 y-dimension=4",
         f"type=desk x-dimension={column} y-dimension={row}",
-        "type=fan x-dimension=5 y-dimension=2",
+        f"type=fan x-dimension={3 * column - 8} y-dimension={3 * row - 8}",  # beyond the desk
     )
     landmark = Landmark(relation, Description(props("type=desk")))
     scores = score(Description(props("type=fan"), (landmark,)), item_of(scene, "type=fan"))
