@@ -8,7 +8,7 @@ demo: .venv/.installed
 
 # Hundreds of tests start a process, and each would otherwise compile the package anew.
 test: .venv/.installed-dev
-	env -u PYTHONDONTWRITEBYTECODE $(BIN)/pytest -n 2 --dist loadscope
+	env -u PYTHONDONTWRITEBYTECODE $(BIN)/pytest -n 3 --dist loadscope
 
 lint: .venv/.installed-dev
 	$(BIN)/ruff check .
