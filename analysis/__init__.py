@@ -2,6 +2,7 @@
 
 lazy from .archive import read_dataset as read_dataset
 lazy from .archive import write_archive as write_archive
+lazy from .by_phrase import read_metrics as read_metrics
 lazy from .dataset import Dataset as Dataset
 lazy from .exclusions import Screened as Screened
 lazy from .exclusions import apply_exclusions as apply_exclusions
@@ -29,6 +30,7 @@ lazy from .stats.curves import size_comparisons as size_comparisons
 lazy from .stats.groups import NotEstimable as NotEstimable
 lazy from .stats.paired import mixed_anova as mixed_anova
 lazy from .stats.paired import paired_test as paired_test
+lazy from .stats.prediction import prediction as prediction
 lazy from .stats.ranks import dunn as dunn
 lazy from .stats.ranks import kruskal as kruskal
 lazy from .stats.repeated import anova_over as anova_over

@@ -28,13 +28,16 @@ from ..frozen.upgrades import ARCHIVE_STEPS
 from .columns import (
     DESCRIPTION_COLUMNS,
     FACTOR_COLUMN,
+    LISTENER_COLUMNS,
     RUN_COLUMNS,
+    SIGNATURES,
     TRIAL_COLUMNS,
     factor_column,
     rating_columns,
     table_columns,
 )
 from .dataset import Dataset, StudyRecord, crossed_factors, is_marked
+from .datasheet.answers import datasheet
 from .render.tables import frame_rows
 from .trials import read_trials
 
@@ -43,6 +46,8 @@ DESIGN = "materials/design.json"
 STIMULI = "materials/stimuli"
 TRIALS = re.compile(r"data/study-[a-zA-Z0-9]+_data\.csv")
 RUNS_ENDING = "_description-runs_data.csv"
+LISTENERS_ENDING = "_description-listeners_data.csv"
+DATASHEET = "materials/heds.json"
 FILE_NAME = re.compile(r"\w[\w. -]*")
 SIMULATED = "SIMULATED DATA: no person took part."
 MOST_DESIGN_BYTES = 200 * MEGABYTE
@@ -122,7 +127,7 @@ def _fill(
     study = dataset.study
     name = study.design.name if study else "trials"
     label = re.sub("[^a-zA-Z0-9]", "", unicodedata.normalize("NFKD", name))[:60] or "1"
-    meanings = _write_tables(folder / "data", label, dataset, rest)
+    meanings, counted = _write_tables(folder / "data", label, dataset, rest)
     description = "Trials in which participants picked the thing that a description refers to."
     if study and study.design.is_describing:
         description = "Descriptions that participants typed of a marked thing, as they wrote them."
@@ -139,6 +144,7 @@ def _fill(
         "description": f"{description} Written by refexp {__version__}.",
         "variableMeasured": [
             {"@type": "PropertyValue", "name": column, "description": meaning}
+            | ({"measurementTechnique": SIGNATURES[column]} if column in SIGNATURES else {})
             for column, meaning in meanings.items()
         ],
     }
@@ -157,6 +163,13 @@ def _fill(
         texts |= {
             _inside("materials", f"{key}.md"): text for key, text in study.design.texts.items()
         }
+    if dataset.listeners is not None:
+        texts["README.md"] += f"\n`data/study-{label}{LISTENERS_ENDING}` holds models' answers.\n"
+    if study and not study.design.is_describing:
+        sheet = datasheet(study, 0 if is_marked(dataset.trials, "simulated") else counted)
+        texts[DATASHEET] = sheet.as_json()
+        texts["README.md"] += f"\n`{DATASHEET}` is a HEDS 3.0 datasheet. It leaves open:\n\n"
+        texts["README.md"] += "".join(f"- {question}\n" for question in sheet.unanswered)
     files = chain(
         ((path, text.encode()) for path, text in texts.items()),
         ((_inside(STIMULI, n), dataset.pictures[n]) for n in dataset.pictures if n not in withheld),
@@ -168,8 +181,8 @@ def _fill(
 
 def _write_tables(
     folder: Path, label: str, first: Dataset, rest: Iterable[Dataset]
-) -> dict[str, str]:
-    """Write the trials and the runs. Returns what each of their columns means."""
+) -> tuple[dict[str, str], int]:
+    """Returns what each of their columns means, and how many runs count."""
     crossed = (name for name in map(factor_column, first.crossed) if name not in TRIAL_COLUMNS)
     own = dict.fromkeys(crossed, FACTOR_COLUMN) | dict.fromkeys(
         rating_columns(first.trials), "A rating."
@@ -191,7 +204,13 @@ def _write_tables(
         for name in runs[0].columns:
             if meanings.setdefault(name, RUN_COLUMNS[name]) != RUN_COLUMNS[name]:
                 meanings[name] += f" In the table of runs: {RUN_COLUMNS[name]}"
-    return meanings
+    if (answers := first.listeners) is not None:
+        file = folder / f"study-{label}{LISTENERS_ENDING}"
+        write_csv(file, list(answers.columns), frame_rows(answers), bom=False)
+        meanings |= {
+            name: words for name, words in LISTENER_COLUMNS.items() if name not in meanings
+        }
+    return meanings, sum(int((part["status"] == "counted").sum()) for part in runs)
 
 
 def _inside(folder: str, name: str) -> str:
@@ -272,6 +291,9 @@ def _read_archive(
     runs, runs_name = None, tables[0].removesuffix("_data.csv") + RUNS_ENDING
     if runs_name in names:
         runs = _read_runs(path / runs_name, read(runs_name))
+    if (name := tables[0].removesuffix("_data.csv") + LISTENERS_ENDING) in names:
+        answers = read_table(path / name, LISTENER_COLUMNS, numbers=["correct"], content=read(name))
+        dataset = replace(dataset, listeners=answers)
     stimuli = [name for name in names if name.startswith(f"{STIMULI}/") and name[-1] != "/"]
     pictures = {PurePosixPath(name).name: read(name) for name in stimuli if study}
     return replace(dataset, runs=runs, pictures=pictures)

@@ -8,6 +8,24 @@ from ..errors import InputError
 from ..frozen.design import Outline
 from ..frozen.factors import MOST_FACTORS
 
+# The settings of each text metric, in sacreBLEU's notation.
+SIGNATURES = {
+    name: f"nrefs:var|case:folded|tok:refexp-1|{settings}"
+    for name, settings in {
+        "bleu": "eff:yes|smooth:exp",
+        "chrf": "eff:yes|nc:6|nw:0|space:no",
+        "rouge_l": "beta:1.2",
+        "cider": "variant:D|n:4|sigma:6|idf:scored-items",
+        "edit_distance": "unit:word|costs:1,1,1|refs:mean",
+    }.items()
+}
+TEXT_METRICS = {
+    "bleu": "BLEU",
+    "chrf": "chrF",
+    "rouge_l": "ROUGE-L",
+    "cider": "CIDEr",
+    "edit_distance": "Edit distance",
+}
 TRIAL_COLUMNS = {
     "participant": "An anonymous label for the person.",
     "item": "The corpus item that was described.",
@@ -54,6 +72,11 @@ TRIAL_COLUMNS = {
     "modality": "written or spoken.",
     "sound_ms": "The length of the recording.",
     "unconfirmed_references": "1 if training and Dice rest on annotations that nobody confirmed.",
+    "bleu": "The phrase's BLEU with the words of the item's references, from 0 to 100.",
+    "chrf": "Its chrF, from 0 to 100.",
+    "rouge_l": "Its ROUGE-L, from 0 to 1.",
+    "cider": "Its CIDEr-D, from 0 to 10.",
+    "edit_distance": "The words to add, drop or replace to make it a reference, on average.",
 }
 # Where people describe. A column without a meaning here has the one above.
 DESCRIPTION_COLUMNS = {
@@ -78,6 +101,21 @@ DESCRIPTION_COLUMNS = {
         **dict.fromkeys(("simulated", "status", "flags", "viewport_width", "viewport_height"), ""),
     }.items()
 }
+# Models' answers. The study's factors follow.
+LISTENER_COLUMNS = {
+    "listener": "The model, or other program, that answered. Never a person.",
+    "system": TRIAL_COLUMNS["system"],
+    "item": TRIAL_COLUMNS["item"],
+    "correct": "1 if it identified the target, 0 for any other outcome.",
+    "outcome": "correct, wrong, several, not_found, empty (no output), unreadable, refused or "
+    "cut_off.",
+    **{name: TRIAL_COLUMNS[name] for name in ("chosen", "target", "phrase", "point_x", "point_y")},
+    "model": "The model, as its server named it. Empty for answers from a file.",
+    "prompt": "The words that it was sent with the picture.",
+    "reply": "What it replied, as it came.",
+    "is_model": "Always 1.",
+}
+NO_ANSWER = ("unreadable", "refused", "cut_off")  # outcomes that only a model has
 BETWEEN_NAMES = "; "
 USABLE = ("counted", "extra")  # a corpus needs no balance, so a list's later finishers are in it
 FACTOR_COLUMN = "The trial's level of a factor."
@@ -90,7 +128,6 @@ NO_FACTORS = (
 )
 OWN_COLUMN = "A column of the researcher's own, from the corpus or from the systems' outputs."
 MOST_OWN_COLUMNS = 200
-SCORE_COLUMNS = ("dice", "masi", "unique", "minimal")
 # Outcomes: answers that pick nothing, and trials without an answer.
 UNABLE, UNANSWERED = ("several", "not_found"), ("timeout", "empty")
 REQUIRED = ("participant", "item", "rt_ms")  # and the factors

@@ -21,6 +21,7 @@ class StudyRecord(BaseModel):
     design_hash: str
     repeats: int  # counted participants that each list needs
     rules: ExclusionRules  # those to apply; a report marks any that differ from the frozen ones
+    recruiter: str = ""  # the kind of recruitment
     design: SerializeAsAny[Outline]  # all of it is written, and the outline is read
 
     @property
@@ -42,6 +43,8 @@ class Dataset:
     pictures: Mapping[str, bytes] = field(default_factory=dict)
     factors: Sequence[str] = ()
     by: str | None = None
+    metrics: pd.DataFrame | None = None  # from `read_metrics`
+    listeners: pd.DataFrame | None = None  # models' answers, with `LISTENER_COLUMNS`
 
     @property
     def crossed(self) -> tuple[str, ...]:

@@ -14,6 +14,7 @@ from .columns import (
     GROUPINGS,
     NOT_ANALYSED,
     REQUIRED,
+    TEXT_METRICS,
     TIMES,
     TRIAL_COLUMNS,
     UNABLE,
@@ -30,7 +31,7 @@ LABELS = (
     *("phrase", "chosen", "target", "flags", "clock", "pointer"),
 )
 SHARES = ("dice", "masi", "catch_accuracy")
-NUMBERS = (*TIMES, *SHARES, "position", "length", "point_x", "point_y")
+NUMBERS = (*TIMES, *SHARES, "position", "length", "point_x", "point_y", *TEXT_METRICS)
 YES_OR_NO = (
     "correct",
     "unique",

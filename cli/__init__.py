@@ -11,7 +11,7 @@ import click
 
 from .. import __version__
 from ..errors import InputError
-from . import backups, corpora, evaluation, phrases, readiness, results, studies
+from . import backups, corpora, evaluation, models, phrases, readiness, results, studies
 
 
 class Commands(click.Group):
@@ -33,7 +33,7 @@ class Commands(click.Group):
     cls=Commands,
     commands=[
         command
-        for group in (studies, readiness, results, backups, corpora, evaluation, phrases)
+        for group in (studies, readiness, models, results, backups, corpora, evaluation, phrases)
         for command in group.COMMANDS
     ],
     context_settings={"help_option_names": ["-h", "--help"], "show_default": True},

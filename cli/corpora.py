@@ -8,6 +8,7 @@ from typing import Any
 
 import click
 
+from .models import SEES, leave_to_ask, model_options, take_model
 from .options import PATH, SPLIT, comma_list, progress_bar, system_list
 
 
@@ -47,35 +48,45 @@ def corpus(path: str, split: str, as_json: bool) -> None:
 
 @click.command()
 @click.argument("source", metavar="CORPUS")
-@click.option(
-    "--systems", required=True, callback=system_list, help="Such as ia,graph, or module:Class."
-)
+@click.option("--systems", callback=system_list, help="Such as ia,graph, or module:Class.")
 @click.option("--out", type=PATH, required=True, help="The file to write: .csv or .xml.")
 @click.option("--language", help="The language of the phrases.  [default: the corpus's]")
 @SPLIT
 @click.option("--train", metavar="CORPUS", help="Train on this corpus instead.")
 @click.option("--order", callback=comma_list, help="Fix the preference order of ia.")
 @click.option("--seed", default=1, help="Seeds the folds and the training samples.")
+@model_options
+@SEES
 def generate(
     source: str,
-    systems: list[Any],
+    systems: list[Any] | None,
     out: Path,
     language: str | None,
     split: str,
     train: str | None,
     order: list[str] | None,
     seed: int,
+    concurrency: int,
+    **options: Any,
 ) -> None:
     """Write each system's attribute set and phrase for every item.
 
     No system describes an item that it was trained on.
     """
     from ..experiment.offline.generate import generate as write_descriptions
+    from ..experiment.offline.model_outputs import model_system
     from ..generation.corpora.inventory import count_with_examples
     from ..generation.corpora.loading import load_corpus
 
-    items = load_corpus(source, split=split)
+    if not (model := take_model(options)) and systems is None:
+        raise click.UsageError("Name --systems, or a --model.")
+    items, systems = load_corpus(source, split=split), systems or []
     training = load_corpus(train) if train else items
+    if model:
+        with leave_to_ask(concurrency) as asking:
+            systems.append(
+                model_system(items, model, out.parent, language=language, seed=seed, asking=asking)
+            )
     with progress_bar("Describing") as progress:
         results = write_descriptions(
             items,

@@ -72,6 +72,7 @@ def evaluate(
     from ..generation.corpora.loading import load_corpus
     from ..generation.filters import Filters
     from ..generation.outputs import read_system_outputs
+    from ..generation.scoring.text import TextScores
 
     corpus, tested = load_corpus(source), load_corpus(test) if test else None
     listed = (system for path in outputs for system in read_system_outputs(path, tested or corpus))
@@ -92,7 +93,8 @@ def evaluate(
             progress=progress,
         )
     scores = ["dice", "unseen_scene_dice", "exact", "unique", "minimal", "minimal_without_type"]
-    shown = means[["system", *scores]]
+    in_words = means[[*TextScores._fields]].dropna(axis="columns", how="all")
+    shown = means[["system", *scores]].join(in_words)
     click.echo(shown.to_string(index=False, float_format="{:.4f}".format, na_rep="-"))
     _conclude(out, list(means["system"]), corpus, tested)
 

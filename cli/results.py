@@ -28,6 +28,8 @@ WHOSE = click.option(
 @click.option("--paths", is_flag=True, help="A row for each point of the pointer's paths.")
 @click.option("--payments", is_flag=True, help="The payment list, with recruiter ids.")
 @click.option("--approve", is_flag=True, help="The bare ids of everyone who finished.")
+@click.option("--listeners", is_flag=True, help="Model listeners' answers.")
+@click.option("--heds", is_flag=True, help="A HEDS 3.0 datasheet, as .json.")
 @WHOSE
 def export(
     folder: Path,
@@ -40,12 +42,18 @@ def export(
     paths: bool,
     payments: bool,
     approve: bool,
+    listeners: bool,
+    heds: bool,
     simulated: bool | None,
 ) -> None:
     """Write the trial table, a corpus, or a full archive."""
-    if archive + (corpus or tuna) + participants + paths + payments + approve > 1:
+    if (
+        archive + (corpus or tuna) + participants + paths + payments + approve + listeners + heds
+        > 1
+    ):
         raise click.UsageError(
-            "Choose one of --archive, --corpus, --participants, --paths, --payments and --approve."
+            "Choose one of --archive, --corpus, --participants, --paths, --payments, --approve, "
+            "--listeners and --heds."
         )
     if photographs and not archive:
         raise click.UsageError("--photographs goes with --archive.")
@@ -61,6 +69,15 @@ def export(
         )
         if made.unconfirmed:
             click.echo(f"Nobody has confirmed {made.unconfirmed:,} of their annotations.")
+        return
+    if heds:
+        left = experiment.export_heds(folder, out)
+        click.echo(f"Wrote {out}. Load it in the HEDS form, and answer what only you can:")
+        click.echo("\n".join(f"  {question}" for question in left))
+        return
+    if listeners:
+        experiment.export_listeners(folder, out)
+        click.echo(f"Wrote {out}, of models' answers.")
         return
     if paths:
         experiment.export_paths(folder, out)
@@ -106,6 +123,9 @@ def export(
     help="Columns to cross.  [default: a study's factors, or system]",
 )
 @click.option("--by", metavar="COLUMN", help="Split the results by a property of items.")
+@click.option(
+    "--metrics", type=PATH, metavar="FILE", help="Measures to rank: system, item and numbers."
+)
 @click.option(
     "--time-unit",
     type=click.Choice(["ms", "s"], case_sensitive=False),

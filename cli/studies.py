@@ -6,6 +6,7 @@ from typing import Any
 import click
 
 from .. import experiment
+from .models import SEES, leave_to_ask, model_options, say_failures, take_model
 from .options import FOLDER, PATH, SPLIT, comma_list, progress_bar, system_list
 
 PORT = click.option("--port", default=8000, type=click.IntRange(1, 65535), help="The port.")
@@ -67,10 +68,16 @@ def demo(folder: Path, no_serve: bool, port: int) -> None:
 @click.option("--participants", type=click.IntRange(1), help="Fit every item to this many people.")
 @click.option("--trials", type=click.IntRange(1, 2000), help="With that, main trials for each.")
 @click.option("--seed", default=1, type=SEED, help="Decides every random choice.")
-def init(folder: Path, **options: Any) -> None:
+@model_options
+@SEES
+def init(folder: Path, concurrency: int, **options: Any) -> None:
     """Write a study folder."""
-    with progress_bar("Describing items") as progress:
-        study = experiment.create_study(folder, progress=progress, **options)
+    if model := take_model(options):
+        with leave_to_ask(concurrency) as asking:
+            study = experiment.create_study(folder, models=[model], asking=asking, **options)
+    else:
+        with progress_bar("Describing items") as progress:
+            study = experiment.create_study(folder, progress=progress, **options)
     with study:
         design = experiment.prepare(study).design
     click.echo(f"Wrote {folder}: {design.summary}.")
@@ -79,6 +86,7 @@ def init(folder: Path, **options: Any) -> None:
             click.echo(f"  {factor.summary}")
     for sentence in design.unevenness:
         click.echo(sentence)
+    say_failures(design)
     click.echo(f"Edit study.toml and the texts there, then run `refexp check {folder}`.")
 
 

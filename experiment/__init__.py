@@ -5,11 +5,14 @@ lazy from .console.credential import reset_password as reset_password
 lazy from .design.latin import Numbers as Numbers
 lazy from .design.latin import latin_lists as latin_lists
 lazy from .design.ordering import Design as Design
+lazy from .llm.calls import Asking as Asking
 lazy from .offline.curves import learning_curves as learning_curves
 lazy from .offline.evaluate import evaluate as evaluate
 lazy from .offline.generate import generate as generate
+lazy from .offline.model_outputs import model_system as model_system
 lazy from .serving.app import create_app as create_app
 lazy from .serving.server import serve as serve
+lazy from .settings.model import ModelSettings as ModelSettings
 lazy from .settings.model import Settings as Settings
 lazy from .study.backups import backup as backup
 lazy from .study.backups import restore as restore
@@ -18,6 +21,7 @@ lazy from .study.corpus import export_corpus as export_corpus
 lazy from .study.creation import create_study as create_study
 lazy from .study.demonstration import demo as demo
 lazy from .study.export import export_approvals as export_approvals
+lazy from .study.export import export_listeners as export_listeners
 lazy from .study.export import export_participants as export_participants
 lazy from .study.export import export_paths as export_paths
 lazy from .study.export import export_payments as export_payments
@@ -32,9 +36,11 @@ lazy from .study.lifecycle import make_codes as make_codes
 lazy from .study.lifecycle import pause as pause
 lazy from .study.lifecycle import prepare as prepare
 lazy from .study.lifecycle import publish_consent as publish_consent
+lazy from .study.listening import listen as listen
 lazy from .study.power import power as power
 lazy from .study.reconciliation import reconcile as reconcile
 lazy from .study.results import export_archive as export_archive
+lazy from .study.results import export_heds as export_heds
 lazy from .study.results import report as report
 lazy from .study.results import study_dataset as study_dataset
 lazy from .study.review import check as check

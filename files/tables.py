@@ -54,7 +54,7 @@ def read_table(
     skipped without `others`, which may also be how the names to keep begin. Those in `numbers`
     become floats. Given its `content`, the file is not opened, and `path` only names it. With
     `where`, only rows are kept in which each of its columns holds one of the values given; "*"
-    stands for any value.
+    stands for any value. `attrs["decimal_point"]` is for `parse_numbers` on other columns.
     """
     data = read_bytes(path, MOST_BYTES) if content is None else content
     known = {column_key(name): name for name in (*optional, *required)}
@@ -79,6 +79,7 @@ def read_table(
             problems += error.problems
     if problems:
         raise InputError(*problems)
+    table.attrs["decimal_point"] = header.sheet.decimal_point
     return table
 
 

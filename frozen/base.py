@@ -5,7 +5,7 @@ import hashlib
 from pydantic import BaseModel, ConfigDict
 
 # Of the database and of archives. A change to a stored type needs a new one: see `upgrades`.
-FORMAT = "0005"
+FORMAT = "0006"
 
 
 class Frozen(BaseModel):

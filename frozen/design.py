@@ -104,6 +104,18 @@ class Question(Frozen):
     choices: list[str]
 
 
+class Exchange(Frozen):
+    """How a model was asked for a phrase, and what it replied."""
+
+    system: str
+    item: str
+    model: str  # as its server named it
+    saw_picture: bool
+    prompt: str
+    reply: str
+    ending: str  # empty, or refused or cut_off
+
+
 class Counts(Frozen):
     lists: int
     trials: int  # main ones, on each list
@@ -127,11 +139,14 @@ class Outline(Frozen):
     factors: list[Factor]
     counts: Counts
     procedure: Procedure
+    colour_check: bool = False  # the first archives lack these two
+    plausible_only: bool = False
     ratings: list[Rating] = Field(default_factory=list)  # asked after each trial
     exclusions: dict[str, bool | float | str]  # the fields of `ExclusionRules`
     texts: dict[str, str]  # consent, instructions and debrief, as Markdown
     displays: list[Display] = Field(min_length=1)
     trials: list[Trial]
+    exchanges: list[Exchange] = Field(default_factory=list)  # where systems are models
 
     @model_validator(mode="after")
     def _has_its_targets(self) -> Self:
@@ -234,8 +249,6 @@ class Outline(Frozen):
 class Design(Outline):
     """With all else that collection needs."""
 
-    colour_check: bool
-    plausible_only: bool
     questions: list[Question]
     messages: dict[str, str]  # the pages' own words
     picture_sizes: dict[str, int]  # of recordings too
@@ -249,6 +262,10 @@ class Design(Outline):
         level = self.trials[self.lists[list_number - 1][0]].levels.get(INSTRUCTIONS)
         names = (INSTRUCTIONS, f"{INSTRUCTIONS}-{level}")
         return [self.texts[name] for name in names if name in self.texts]
+
+
+def marked_as_model(name: str) -> str:
+    return f"{name.removesuffix(' (model)')} (model)"
 
 
 def _is_wide(character: str) -> bool:

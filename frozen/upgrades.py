@@ -3,6 +3,7 @@
 These work on plain values, so that later changes to the types leave them as they are.
 """
 
+from collections.abc import Callable
 from typing import Any
 
 Json = dict[str, Any]
@@ -89,12 +90,17 @@ def archive_to_0004(old: Json) -> Json:
     return old | {"format": "0004", "design": design_to_0004(old["design"])}
 
 
-def archive_to_0005(old: Json) -> Json:
-    """The new fields have defaults."""
-    return old | {"format": "0005"}
+def _relabelled(later: str) -> Callable[[Json], Json]:
+    """For a format whose new fields have defaults."""
+    return lambda old: old | {"format": later}
 
 
-ARCHIVE_STEPS = {None: archive_to_0003, "0003": archive_to_0004, "0004": archive_to_0005}
+ARCHIVE_STEPS = {
+    None: archive_to_0003,
+    "0003": archive_to_0004,
+    "0004": _relabelled("0005"),
+    "0005": _relabelled("0006"),
+}
 
 
 def _grid(layout: Json, cells: list[Json], id_field: str) -> Json:

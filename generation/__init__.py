@@ -55,4 +55,6 @@ lazy from .scoring.metrics import masi as masi
 lazy from .scoring.metrics import score as score
 lazy from .scoring.splits import SPLITS as SPLITS
 lazy from .scoring.splits import Overlap as Overlap
+lazy from .scoring.text import TextScores as TextScores
+lazy from .scoring.text import score_texts as score_texts
 lazy from .search import SearchBudgetError as SearchBudgetError

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 from itertools import islice
@@ -41,6 +41,25 @@ class ListedSystem(System):
         if not self.can_describe(item):
             raise InputError(f"{self.source}: {self.name} has no output for the item {item.id}.")
         return self.descriptions[item.id]
+
+
+def require_same_items(systems: Iterable[System], items: Sequence[Item]) -> list[Item]:
+    """Dropping the items on which a system failed would flatter that system.
+
+    Returns the items about which no outside system says anything.
+    """
+    listed = [system for system in systems if isinstance(system, ListedSystem)]
+    covered = {item for system in listed for item in system.descriptions}
+    if problems := [
+        f"{system.source}: {system.name} has nothing for the item {item.id}, which another "
+        "outside system describes. Add it, with an empty phrase if the system failed there, or "
+        "leave the item out for every system."
+        for system in listed
+        for item in items
+        if item.id in covered and not system.can_describe(item)
+    ]:
+        raise InputError(*problems)
+    return [item for item in items if listed and item.id not in covered]
 
 
 class Vocabulary:

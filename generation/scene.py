@@ -139,6 +139,11 @@ class Item:
     columns: Columns = ()
 
     @property
+    def texts(self) -> list[str]:
+        """The words of its references."""
+        return [reference.text for reference in self.references if reference.text]
+
+    @property
     def annotated(self) -> tuple[Reference, ...]:
         """The references that can train a system, or score one."""
         return tuple(reference for reference in self.references if reference.is_annotated)
@@ -180,6 +185,11 @@ class Corpus:
     pictures: Path | None = None  # the folder of the corpus's own pictures, if it came with one
     lexicons: tuple[Path, ...] = ()  # lexicon files that came with it
     companions: tuple[Path, ...] = ()  # files beside the named one that it was also read from
+
+    def may_be_in(self, language: str) -> bool:
+        """Whether its references are in this language, or in one that it does not state."""
+        own, other = (code.partition("-")[0].casefold() for code in (self.language, language))
+        return own in ("", other)
 
     @property
     def unconfirmed(self) -> int:

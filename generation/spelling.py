@@ -10,6 +10,12 @@ SYNONYMS = (
     | dict.fromkeys(("true", "yes", "waar", "ja"), "1")
     | dict.fromkeys(("false", "no", "onwaar", "nee"), "0")
 )
+UNSPACED = ("CJK", "HIRAGANA", "KATAKANA", "THAI", "LAO", "KHMER", "MYANMAR")  # scripts
+
+
+def is_unspaced(character: str) -> bool:
+    """Whether its script puts no spaces between words."""
+    return unicodedata.name(character, "").startswith(UNSPACED)
 
 
 def label(text: str) -> str:

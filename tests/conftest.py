@@ -42,3 +42,11 @@ def quick_report(tmp_path, unsaved_figures):
     from refexp.analysis import write_report
 
     return lambda dataset, **options: write_report(dataset, tmp_path / "report", **options)
+
+
+@pytest.fixture
+def chat():
+    from support.chat import ChatServer
+
+    with ChatServer() as server:
+        yield server

@@ -13,10 +13,11 @@ from ..render.numbers import Words, bounded, count, decimals, listing, p_value, 
 from ..render.page import Block, Finding, Note, Page, Section
 from ..render.tables import Table, partial_counts
 from ..stats.correlation import correlations
-from ..stats.scores import dice_by_domain, system_means
+from ..stats.scores import dice_by_domain, system_means, text_means
 from . import plots
 from .comparisons import over_items, over_scenes
 from .wording import Origins, provenance
+from .words import words_blocks
 
 SYSTEM = {"system": ("System", text)}
 CORRELATES = Words(
@@ -35,6 +36,7 @@ class ScoredSystems:
     development: pd.DataFrame  # empty without a development set
     unseen: pd.DataFrame  # the test items again, after training on other scenes only
     why_no_unseen: str  # if that is empty
+    pooled: pd.DataFrame  # corpus_bleu and corpus_chrf, by system
     overlap: Mapping[str, float | None]  # test_items, training_items, same_scene, same_speaker
     corpus: str
     method: str  # such as "5-fold cross-validation by items"
@@ -48,12 +50,12 @@ class ScoredSystems:
         return pd.concat([self.scores, self.borrowed], ignore_index=True)
 
     def summary(self) -> pd.DataFrame:
-        """`system_means`, with unseen_scene_dice and development_dice."""
+        """`system_means`, with unseen_scene_dice, development_dice and the text metrics."""
         table = system_means(self.overall)
         for name, rows in (("unseen_scene", self.unseen), ("development", self.development)):
             means = rows["dice"].astype(float).groupby(rows["system"]).mean()
             table[f"{name}_dice"] = means.reindex(table["system"]).to_numpy()
-        return table
+        return table.join(text_means(self.overall).join(self.pooled), on="system")
 
 
 def scores_page(scored: ScoredSystems) -> Page:
@@ -62,6 +64,7 @@ def scores_page(scored: ScoredSystems) -> Page:
     sections = [
         Section("Overview", report.overview()),
         Section("Likeness to the references", report.likeness()),
+        Section("Likeness in words", report.words()),
         Section("What the test set shares with training", report.sharing()),
         Section("Uniqueness and minimality", report.minimality()),
         Section("Development against test", report.development()),
@@ -108,7 +111,7 @@ class _Report:
         ]
         if len(phrases := self.systems.loc[self.systems["unique"].isna(), "system"]):
             blocks.append(
-                Note(f"Phrases without attribute sets have no scores: {listing(phrases)}.")
+                Note(f"Phrases without attribute sets have none of these: {listing(phrases)}.")
             )
         if self.ranked.empty:
             claim = "There is no Dice score, which needs both references and attribute sets."
@@ -144,6 +147,11 @@ class _Report:
             self.findings.append(found)
         table = _dice_table("dice", caption, scored.scores, scored.borrowed)
         return [table, *blocks, *over_items(scored.scores, scored.overall)]
+
+    def words(self) -> list[Block]:
+        blocks, found = words_blocks(self.systems, self.scored.copying)
+        self.findings += found
+        return blocks
 
     def sharing(self) -> list[Block]:
         scored, overlap = self.scored, self.scored.overlap

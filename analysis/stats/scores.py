@@ -2,6 +2,8 @@
 
 import pandas as pd
 
+from ..columns import TEXT_METRICS
+
 SCORES = ["dice", "masi", "exact", "unique", "minimal", "minimal_without_type"]
 COUNTED = ["dice", "unique", "minimal"]  # an item can lack references, attributes or a shortest set
 
@@ -14,6 +16,12 @@ def system_means(scores: pd.DataFrame) -> pd.DataFrame:
     table.insert(0, "items", values.size())
     table = table.join(values.count()[COUNTED].add_suffix("_items"))
     return table.sort_values("dice", ascending=False, kind="stable").reset_index()
+
+
+def text_means(scores: pd.DataFrame) -> pd.DataFrame:
+    """A row per system: the mean of each text metric, and the text_items that have them."""
+    values = scores[[*TEXT_METRICS]].astype(float).groupby(scores["system"], sort=False)
+    return values.mean().assign(text_items=values["bleu"].count())
 
 
 def dice_by_domain(scores: pd.DataFrame, borrowed: pd.DataFrame | None = None) -> pd.DataFrame:

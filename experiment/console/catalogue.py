@@ -155,7 +155,7 @@ def take_catalogue(settings: Settings, folder: Path) -> Catalogue:
             dict.fromkeys(spoken + language_codes() * bool(outside and settings.translation))
         ),
         systems={
-            "Your own": [system.name for system in outside],
+            "Your own": [*(one.name for one in outside), *(one.system for one in settings.models)],
             "General": [name for name in built_in if name not in CHALLENGE_SYSTEMS],
             "Controlled": list(controlled),
             "2007 challenge": [name for name in built_in if name in CHALLENGE_SYSTEMS],

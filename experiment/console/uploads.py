@@ -76,6 +76,8 @@ OUTPUTS = Shelf("outputs", (*SHEET_SUFFIXES, *JSON_SUFFIXES, ".xml", ".zip"))
 SHEET = Shelf("sheet", tuple(SHEET_SUFFIXES), holds_one=True)
 RECORDINGS = Shelf("recordings", (*sorted(SOUND_SUFFIXES), ".zip"))
 TRANSLATION = Shelf("translation", (".toml",), holds_one=True)
+ANSWERS = Shelf("answers", tuple(SHEET_SUFFIXES), holds_one=True)
+METRICS = Shelf("metrics", tuple(SHEET_SUFFIXES), holds_one=True)
 PILOT = Shelf("pilot", (*SHEET_SUFFIXES, ".zip"), holds_one=True)
 
 

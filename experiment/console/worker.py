@@ -16,14 +16,17 @@ from ... import experiment
 from ...errors import InputError
 from ...generation.corpora.materials.annotations import SHEET
 from ...progress import Progress
+from ..llm.calls import Asking, CallsNeededError
+from ..llm.describer import failures
 from ..storage.designs import read_design
 from ..study.folder import Study
-from ..study.jobs import CORPORA, DOWNLOADS, OF_PEOPLE, Job, jobs_held
+from ..study.jobs import CORPORA, DOWNLOADS, OF_PEOPLE, OF_STUDY, Job, find_jobs, jobs_held
 from .annotating import annotated_folder
 from .background import carry_out
 from .catalogue import take_catalogue
 from .downloads import study_stamp
 from .phrasebook import other_languages
+from .uploads import METRICS
 
 FILES = {  # the others are CSV
     "archive": ("archive", "zip"),
@@ -68,12 +71,44 @@ def annotate(study: Study, _out: Path, progress: Progress) -> int:
     return len(realiser.annotate(replace(corpus, items=tuple(due)), folder / SHEET, **options))
 
 
+def ask(study: Study, _out: Path, progress: Progress, most: int) -> dict[str, Any]:
+    def work(asking: Asking) -> list[str]:
+        notes = failures(experiment.prepare(study, asking=asking).design)
+        for job in find_jobs(study.folder, "review"):  # it found phrases lacking
+            job.discard()
+        return notes
+
+    return _within(most, progress, work)
+
+
+def listen(
+    study: Study, _out: Path, progress: Progress, most: int, model: Any = None, **options: Any
+) -> dict[str, Any]:
+    model = model and experiment.ModelSettings(**model)
+    return _within(
+        most,
+        progress,
+        lambda asking: experiment.listen(study, model, asking=asking, **options).notes,
+    )
+
+
+def _within(most: int, progress: Progress, work: Callable[[Asking], list[str]]) -> dict[str, Any]:
+    """Do it if it takes at most so many calls, and otherwise say how many are `needed`."""
+    try:
+        return {"needed": 0, "notes": work(Asking(print, most=most, progress=progress))}
+    except CallsNeededError as error:
+        return {"needed": error.needed, "notes": [error.sentence]}
+
+
 def download(
     kind: str, study: Study, out: Path, progress: Progress, simulated: bool, by: str | None = None
-) -> dict[str, str]:
+) -> dict[str, Any]:
     """Write a file for the experimenter to fetch. Returns its name, and what it was made from."""
     # Stamped first, so that whatever arrives during the work makes the file out of date.
     stamp = study_stamp(study, "simulated" if simulated else "human")
+    if kind == "heds":
+        left = experiment.export_heds(study, out / "heds.json")
+        return {"name": "heds.json", "stamp": stamp, "left": left}
     return {"name": _write(kind, study, out, progress, simulated, by), "stamp": stamp}
 
 
@@ -82,15 +117,20 @@ def _write(
 ) -> str:
     options = {"photographs": True} if kind == "photographs" else {}
     kind, suffix = FILES.get(kind, (kind, "csv"))
-    name = f"simulated-{kind}" if simulated else kind
+    name = f"simulated-{kind}" if simulated and kind not in OF_STUDY else kind
     if kind == "report":
-        experiment.report(study, out / "report", by=by, simulated=simulated, progress=progress)
+        metrics = next(
+            (study.folder / METRICS.setting / n for n in METRICS.files(study.folder)), None
+        )
+        experiment.report(
+            study, out / "report", by=by, metrics=metrics, simulated=simulated, progress=progress
+        )
         return Path(shutil.make_archive(str(out / name), "zip", out / "report")).name
     if kind in CORPORA:
         experiment.export_corpus(study, out / name, simulated=simulated, tuna=kind == "tuna")
         return Path(shutil.make_archive(str(out / name), "zip", out / name)).name
     file = out / f"{name}.{suffix}"
-    if kind in OF_PEOPLE:
+    if kind in (*OF_PEOPLE, *OF_STUDY):
         getattr(experiment, f"export_{kind}")(study, file)
     else:
         getattr(experiment, f"export_{kind}")(study, file, simulated=simulated, **options)
@@ -98,7 +138,7 @@ def _write(
 
 
 KINDS: dict[str, Callable[..., Any]] = {
-    **{kind.__name__: kind for kind in (catalogue, review, power, simulate, annotate)},
+    **{kind.__name__: kind for kind in (catalogue, review, power, simulate, annotate, ask, listen)},
     **{kind: partial(download, kind) for kind in DOWNLOADS},
 }
 

@@ -1,6 +1,7 @@
 """From a study's settings to its design: items, phrases, displays and lists."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import partial
 from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
@@ -8,16 +9,28 @@ from typing import NamedTuple
 from ...analysis.columns import DESCRIPTION_COLUMNS, own_column_names
 from ...errors import InputError
 from ...files.text import read_text
-from ...frozen.design import DESCRIBE, Counts, Design, Procedure, Prompt, Question, Rating, Trial
+from ...frozen.design import (
+    DESCRIBE,
+    Counts,
+    Design,
+    Exchange,
+    Procedure,
+    Prompt,
+    Question,
+    Rating,
+    Trial,
+)
 from ...frozen.display import Display
 from ...frozen.factors import cell_name
 from ...generation.meaning import fitting_entities
 from ...generation.outputs import MOST_PHRASE_LENGTH
-from ...generation.scene import Description, Scene, without_location
+from ...generation.scene import Corpus, Description, Scene, without_location
 from ...generation.scoring.metrics import score
+from ...generation.scoring.text import score_texts
 from ...progress import Progress
 from ...realiser.phrases import sayable
 from ..displays.base import Workbench
+from ..llm.calls import Asking, Call, Reply, replies_to
 from ..settings.model import Settings
 from ..settings.paths import resolve
 from ..settings.translation import load_translation
@@ -26,6 +39,7 @@ from .colours import names_colours
 from .extras import extra_trials
 from .listing import main_trials
 from .materials import Materials, load_materials
+from .model_phrases import with_model_phrases
 from .recordings import Recordings
 from .stimuli import Stimulus
 
@@ -42,9 +56,11 @@ def build_design(
     texts: dict[str, str],
     *,
     materials: Materials | None = None,
+    asking: Asking | None = None,
     progress: Progress | None = None,
 ) -> Built:
-    """The same settings and files always give the same design."""
+    """The same settings and files always give the same design. No model is called without
+    `asking`."""
     materials = materials or load_materials(settings, folder)
     corpus, numbers = materials.corpus, materials.numbers(settings.design)
     messages = load_translation(settings.language, resolve(folder, settings.translation)).messages
@@ -56,8 +72,9 @@ def build_design(
     recordings = Recordings(settings, folder, bench)
     if settings.is_describing:
         planned = [one._replace(said=Description(phrase="")) for one in planned]
-    displays, trials = _displays_and_trials(
-        planned, materials, bench, recordings, settings.language
+    ask = partial(replies_to, pictures=bench.pictures, home=folder, asking=asking)
+    displays, trials, exchanges = _displays_and_trials(
+        planned, materials, bench, recordings, settings, ask
     )
 
     if not all(any(trials[at].is_shown for at in one) for one in lists):
@@ -92,6 +109,7 @@ def build_design(
         lexicons={file.name: read_text(file) for file in lexicons},
         displays=displays,
         trials=trials,
+        exchanges=exchanges,
         lists=lists,
         extras=[[places[id(one)] for one in own] for own in extras],
     )
@@ -117,19 +135,26 @@ def _displays_and_trials(
     materials: Materials,
     bench: Workbench,
     recordings: Recordings,
-    language: str,
-) -> tuple[list[Display], list[Trial]]:
+    settings: Settings,
+    ask: Callable[[Sequence[Call]], list[Reply]],
+) -> tuple[list[Display], list[Trial], list[Exchange]]:
     """What is wrong with the pictures, the phrases and the recordings is reported together."""
     shown = {key: one.shown for key, one in {(p.name, p.item.id): p for p in planned}.items()}
-    by_item, prompts, problems = {}, [], {}
+    by_item, prompts, problems, exchanges, language = {}, [], {}, [], settings.language
     try:
         by_item = materials.display.build([*shown.values()], bench)
     except InputError as error:
         problems = {problem: problem for problem in error.problems}
+    else:
+        seen = [by_item[shown[one.name, one.item.id].id] for one in planned]
+        planned, exchanges = with_model_phrases(planned, seen, settings, ask)
+    saw_the_display = {one.system for one in exchanges}
     for one in planned:
         try:
             phrase = _phrase(one, materials, one.levels.get("language", language))
-            if _loses_its_landmark(one, materials, one.levels.get("language", language)):
+            if one.levels.get("system") not in saw_the_display and _loses_its_landmark(
+                one, materials, one.levels.get("language", language)
+            ):
                 raise InputError(
                     "A phrase relates its target to another thing, but the scene has no positions, "
                     "so its pictures would be placed at random. Give each a column and a row."
@@ -161,7 +186,33 @@ def _displays_and_trials(
     for one, prompt in zip(planned, prompts, strict=True):
         display = by_item[shown[one.name, one.item.id].id]
         trials.append(_trial(one, prompt, display, places[id(display)], names))
-    return list(displays.values()), trials
+    trials = _with_text_scores(trials, planned, materials.corpus, language)
+    return list(displays.values()), trials, exchanges
+
+
+def _with_text_scores(
+    trials: list[Trial], planned: list[Stimulus], corpus: Corpus, language: str
+) -> list[Trial]:
+    """Main phrases in the references' language get them. So does an empty output."""
+    scored = {
+        at: one.item
+        for at, (one, trial) in enumerate(zip(planned, trials, strict=True))
+        if one.role == "main"
+        and (trial.phrase or not trial.is_shown)
+        and corpus.may_be_in(one.levels.get("language", language))
+    }
+    said = [(item.id, trials[at].phrase) for at, item in scored.items()]
+    found = score_texts(said, {item.id: item.texts for item in scored.values()})
+    # Rounded, so that a design's hash does not depend on the machine's logarithms.
+    more = {
+        at: {name: round(value, 9) for name, value in scores._asdict().items()}
+        for at, scores in zip(scored, found, strict=True)
+        if scores
+    }
+    return [
+        one.model_copy(update={"scores": one.scores | more[at]}) if at in more else one
+        for at, one in enumerate(trials)
+    ]
 
 
 def _with_attributes(display: Display, scene: Scene) -> Display:

@@ -12,17 +12,18 @@ from ...generation.algorithms.base import System
 from ...generation.algorithms.human import Human
 from ...generation.algorithms.registry import create_system
 from ...generation.corpora.loading import load_corpus
-from ...generation.outputs import ListedSystem
+from ...generation.outputs import ListedSystem, require_same_items
 from ...generation.scene import Corpus, Description, Item
 from ...realiser.loading import languages
 from ...realiser.phrases import Realiser, sayable
 from ..displays.base import DisplayKind
 from ..displays.kinds import kind_for
+from ..llm.describer import ModelSystem
 from ..settings.model import BUILTIN_CORPUS, DRAWN_PICTURES, DesignSettings, Settings
 from ..settings.paths import resolve
 from .factors import Offer, between_items, gaps, lacking_rows, offer_of, properties_of
 from .latin import Numbers
-from .outside import Outside, read_outside, require_same_items
+from .outside import Outside, read_outside
 from .sheet import NO_FACTOR, read_sheet
 from .stimuli import Stimulus
 
@@ -85,7 +86,8 @@ def load_materials(
         return _for_speakers(corpus, sheet, settings)
     outside = outside or read_outside(settings, folder, corpus)
     is_worded = any(one.said for one in sheet if one.role == "main")
-    listed = outside.chosen(settings.systems)
+    models = {model.system.casefold(): ModelSystem(model) for model in settings.models}
+    listed = outside.chosen(settings.systems) | models
     systems = [
         listed.get(name.casefold()) or create_system(name, seed=settings.seed)
         for name in ([] if is_worded else settings.systems)
@@ -168,7 +170,11 @@ def _require_words(corpus: Corpus, systems: list[System], language: str) -> None
             f"{quoting[0]} shows the words of {corpus.name}, which are in '{corpus.language}', but "
             f"the study is in '{language}'."
         )
-    choosers = [s.name for s in systems if not (isinstance(s, ListedSystem) or s.sees_references)]
+    choosers = [
+        s.name
+        for s in systems
+        if not (isinstance(s, ListedSystem | ModelSystem) or s.sees_references)
+    ]
     if choosers and corpus.items[0].scene.photograph:
         raise InputError(
             f"{corpus.name} holds photographs, which have no attributes for {choosers[0]} to "

@@ -1,6 +1,6 @@
 """The outside systems of a study, and the researcher's own practice phrases that come with them."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -9,7 +9,7 @@ from ...generation.algorithms.base import System
 from ...generation.algorithms.registry import system_names
 from ...generation.describing import describe_items
 from ...generation.outputs import ListedSystem, read_system_outputs
-from ...generation.scene import Corpus, Description, Item
+from ...generation.scene import Corpus, Description
 from ..settings.model import Settings
 from ..settings.paths import resolve
 
@@ -68,25 +68,6 @@ def with_own_systems(
         for one in systems
     ]
     return outside._replace(systems=[*outside.systems, *own])
-
-
-def require_same_items(systems: Iterable[System], items: Sequence[Item]) -> list[Item]:
-    """Dropping the items on which a system failed would flatter that system.
-
-    Returns the items about which no outside system says anything.
-    """
-    listed = [system for system in systems if isinstance(system, ListedSystem)]
-    covered = {item for system in listed for item in system.descriptions}
-    if problems := [
-        f"{system.source}: {system.name} has nothing for the item {item.id}, which another "
-        "outside system describes. Add it, with an empty phrase if the system failed there, or "
-        "leave the item out for every system."
-        for system in listed
-        for item in items
-        if item.id in covered and not system.can_describe(item)
-    ]:
-        raise InputError(*problems)
-    return [item for item in items if listed and item.id not in covered]
 
 
 def _is_built_in(name: str) -> bool:

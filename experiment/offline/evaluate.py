@@ -21,6 +21,7 @@ from ...generation.scoring.metrics import Scores
 from ...generation.scoring.splits import apart_from, cross_validation, holdout
 from ...progress import Progress
 from .remarks import filters_in_words, informed, origin_columns, origins
+from .texts import score_phrases, wording_for
 
 
 def evaluate(
@@ -57,12 +58,19 @@ def evaluate(
             test=test,
             seed=seed,
             filters=filters,
+            wording=wording_for(test or corpus),
             progress=progress,
         )
         corpus, test = filters.apply(corpus), filters.apply(test) if test else None
         method = _method(corpus, split, folds, test, seed) + filters_in_words(filters)
         if order:
             method += f"; ia follows the order {', '.join(order)}"
+        if usual.unlisted:
+            listed = len({row.item for row in usual.rows})
+            method += (
+                f"; only the {listed:,} of {listed + usual.unlisted:,} test items that the "
+                "outside systems describe"
+            )
         whose = origins(corpus, test)
         if split == "holdout":
             corpus, test = (replace(corpus, items=tuple(i)) for i in holdout(corpus.items, seed)[1])
@@ -70,8 +78,14 @@ def evaluate(
             unseen, why_not = _on_unseen_scenes(usual, chosen, corpus, test, seed, progress), ""
         except InputError as error:
             unseen, why_not = [], error.problems[0]
+        overall, own = _frame([*usual.rows, *usual.borrowed]), len(usual.rows)
+        in_words, pooled = score_phrases(overall, test or corpus)
+        overall = overall.join(in_words)
         scored = ScoredSystems(
-            *map(_frame, (usual.rows, usual.borrowed, usual.development, unseen)),
+            overall[:own],
+            overall[own:],
+            *map(_frame, (usual.development, unseen)),
+            pooled=pooled,
             why_no_unseen=why_not or "It needs references.",
             overlap=usual.overlap._asdict(),
             corpus=corpus.name,
@@ -82,7 +96,9 @@ def evaluate(
             signature={"corpus": corpus.name, "method": method, "seed": seed},
         )
         rows = pd.DataFrame(usual.rows, columns=ScoreRow._fields)  # keeps truth values as 0 and 1
-        write_frame(folder / "scores.csv", rows.assign(**origin_columns(whose)))
+        phrases = rows.pop("phrase")
+        rows = rows.assign(**origin_columns(whose), phrase=phrases).join(in_words)
+        write_frame(folder / "scores.csv", rows)
         write_page(scores_page(scored), folder)
     return scored.summary()
 
@@ -112,9 +128,10 @@ def _on_unseen_scenes(
     rows, learners = [*usual.rows, *usual.borrowed], [s for s in systems if s.learns]
     if not usual.overlap.same_scene or not learners:
         return rows
-    retrained = {system.name for system in learners}
+    retrained, scored = {system.name for system in learners}, {row.item for row in rows}
     rows = [row for row in rows if row.system not in retrained]
     tested = test or corpus
+    tested = replace(tested, items=tuple(item for item in tested.items if item.id in scored))
     training = apart_from(corpus.items, test.items) if test else corpus.items
     parts: list[Sequence[Item]] = [tested.items]
     if len({item.scene.id for item in tested.items}) > 1:

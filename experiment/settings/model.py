@@ -3,19 +3,21 @@
 import re
 from collections.abc import Mapping
 from typing import Annotated, Any, Literal, Self
+from urllib.parse import urlsplit
 
 from pydantic import (
     BaseModel,
     BeforeValidator,
     ConfigDict,
     Field,
+    HttpUrl,
     ValidationInfo,
     field_validator,
     model_validator,
 )
 
 from ...analysis.rules import ExclusionRules
-from ...frozen.design import DESCRIBE, INSTRUCTIONS
+from ...frozen.design import DESCRIBE, INSTRUCTIONS, marked_as_model
 from ...generation.filters import Filters
 from .translation import TEXT_NAMES
 
@@ -223,6 +225,32 @@ class QuestionSettings(SettingsSection):
     )
 
 
+class ModelSettings(SettingsSection):
+    """A language or vision model behind the OpenAI chat protocol."""
+
+    address: str = Field(max_length=500, description="Its server, usually ending in /v1.")
+    model: str = Field(min_length=1, max_length=200, description="Its name there.")
+    name: str = Field(default="", max_length=100, description="What to call it, if not that.")
+    prompt: str = Field(default="", max_length=10_000, description="Your own words for its task.")
+    sees: Annotated[Literal["picture", "attributes"], ANY_CASE] = Field(
+        default="picture", description="The picture with the target marked, or attributes in words."
+    )
+
+    @property
+    def system(self) -> str:
+        return marked_as_model(self.name or self.model)
+
+    @field_validator("address")
+    @classmethod
+    def _is_plain(cls, address: str) -> str:
+        parts = urlsplit(address)
+        if parts.username or parts.password or parts.query or parts.fragment:
+            raise ValueError("an address holds no key, name or question mark: set REFEXP_API_KEY")
+        if not (parts.scheme in ("http", "https") and parts.hostname and parts.port != 0):
+            raise ValueError("this must start with http:// or https://, and name a host")
+        return str(HttpUrl(address)).rstrip("/").removesuffix("/chat/completions")
+
+
 class Recruitment(SettingsSection):
     """Where participants come from. This section may be changed after launch."""
 
@@ -320,6 +348,7 @@ class Settings(SettingsSection):
     server: Server = Server()
     questions: list[QuestionSettings] = Field(default=[], max_length=30)
     ratings: list[RatingSettings] = Field(default=[], max_length=5)
+    models: list[ModelSettings] = Field(default=[], max_length=50)
 
     @property
     def is_describing(self) -> bool:
@@ -343,6 +372,7 @@ class Settings(SettingsSection):
         names = {"system": self.systems, "question": [q.name for q in self.questions]}
         names["instruction"] = self.procedure.instructions
         names["rating"] = [rating.name for rating in self.ratings]
+        names["model"] = [model.system for model in self.models]
         for kind, listed in names.items():
             folded = [name.casefold() for name in listed]
             if twice := [name for name in listed if folded.count(name.casefold()) > 1]:

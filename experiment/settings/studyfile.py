@@ -12,10 +12,15 @@ from tomlkit.items import Table
 from ...errors import InputError, suggest
 from ...files.output import output_file
 from ...files.text import read_text, read_toml
-from .model import QuestionSettings, RatingSettings, Settings, cause_of
+from .model import ModelSettings, QuestionSettings, RatingSettings, Settings, cause_of
 
-REPEATED = {"questions": QuestionSettings, "ratings": RatingSettings}  # sections
+REPEATED = {"questions": QuestionSettings, "ratings": RatingSettings, "models": ModelSettings}
 EXAMPLES = """
+# Models that describe. To compare this one, add "llava (model)" to the systems.
+# [[models]]
+# address = "http://127.0.0.1:11434/v1"
+# model = "llava"
+
 # Scales that are answered after each trial.
 # [[ratings]]
 # name = "clarity"
@@ -38,8 +43,16 @@ def read_settings(path: Path) -> Settings:
 
 def parse_settings(values: Mapping[str, Any], source: object) -> Settings:
     """Validate settings, naming everything that is wrong at once."""
+    return _parse(Settings, values, source)
+
+
+def parse_model(values: Mapping[str, Any]) -> ModelSettings:
+    return _parse(ModelSettings, values, "The model")
+
+
+def _parse[T: BaseModel](kind: type[T], values: Mapping[str, Any], source: object) -> T:
     try:
-        return Settings.model_validate(_lower_keys(values))
+        return kind.model_validate(_lower_keys(values))
     except ValidationError as error:
         problems = []
         for fault in error.errors():
@@ -96,13 +109,15 @@ def _describe(model: BaseModel, table: tomlkit.TOMLDocument | Table) -> None:
     table.add(tomlkit.comment(inspect.getdoc(model) or ""))
     fields = type(model).model_fields
     for name, field in sorted(
-        fields.items(), key=lambda one: isinstance(one[1].default, BaseModel)
+        fields.items(), key=lambda one: (one[0] in REPEATED, isinstance(one[1].default, BaseModel))
     ):
         value = getattr(model, name)
         if isinstance(value, BaseModel):
             section = tomlkit.table()
             _describe(value, section)
             table.add(name, section)
+        elif name in REPEATED and value:
+            table.add(name, [one.model_dump() for one in value])
         elif field.description:
             entry = tomlkit.item(value)
             if isinstance(value, list) and len(value) > 4:

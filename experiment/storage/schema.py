@@ -131,3 +131,17 @@ response = sa.Table(
     sa.Column("text", sa.Text),  # what a speaker typed
     sa.Column("first_key_ms", sa.Double),
 )
+
+model_answer = sa.Table(
+    "model_answer",
+    metadata,
+    sa.Column("listener", sa.Text, primary_key=True),
+    sa.Column("trial", sa.Text, primary_key=True),  # a hash of it, which outlives a rebuilt design
+    sa.Column("outcome", sa.Text, nullable=False),
+    sa.Column("choice", sa.Integer),
+    sa.Column("point_x", sa.Double),
+    sa.Column("point_y", sa.Double),
+    sa.Column("model", sa.Text),
+    sa.Column("prompt", sa.Text),
+    sa.Column("reply", sa.Text),
+)

@@ -15,7 +15,8 @@ from ..design.building import build_design
 from ..design.materials import load_materials, study_corpus
 from ..design.outside import read_outside, with_own_systems
 from ..design.sizing import fitting_numbers
-from ..settings.model import BUILTIN_CORPUS, DRAWN_PICTURES, Settings
+from ..llm.calls import Asking
+from ..settings.model import BUILTIN_CORPUS, DRAWN_PICTURES, ModelSettings, Settings
 from ..settings.studyfile import parse_settings, write_settings
 from ..storage.designs import replace_design
 from .corpus import require_readable_corpus
@@ -45,6 +46,8 @@ def create_study(
     trials: int | None = None,
     task: str = "identify",
     instructions: Sequence[str] | None = None,
+    models: Sequence[ModelSettings] = (),
+    asking: Asking | None = None,
     seed: int = 1,
     progress: Progress | None = None,
 ) -> Study:
@@ -58,12 +61,13 @@ def create_study(
     gives the items, their factors and usually their phrases. The systems or the sheet are also
     crossed with `factors`, and each person gets one level of those that are `between_people`,
     and one of the `instructions`. With the `task` "describe", people write the phrases.
+    `models` are compared too, and are asked for their phrases now.
     """
     folder = Path(folder).resolve()
     if trials is not None and (trials < 1 or not (participants or sheet or task == DESCRIBE)):
         raise InputError("A number of trials must be 1 or more, and goes with one of participants.")
     is_describing = task.strip().casefold() == DESCRIBE
-    if is_describing and (systems or outputs):
+    if is_describing and (systems or outputs or models):
         raise InputError("Where people describe, there are no systems: leave out theirs.")
     names, runners = _names_and_own(systems or ())
     for name in (STUDY_FILE, DATABASE_FILE, *[OWN_OUTPUTS] * bool(runners)):
@@ -79,6 +83,7 @@ def create_study(
         "recordings": _from_folder(recordings, folder),
         "systems": list(names or ([] if sheet or is_describing else TABLE_6_SYSTEMS)),
         "outputs": [_from_folder(file, folder) for file in outputs],
+        "models": [model.model_dump() for model in models],
         "seed": seed,
         "procedure": {"task": task, "instructions": list(instructions or ())},
         "design": {"split": split, "participants": participants or 0}
@@ -94,15 +99,20 @@ def create_study(
         values["systems"] = [system.name for system in outside.systems]
     elif not systems and loaded.items[0].scene.photograph and loaded.items[0].references:
         values["systems"] = ["human"]
+    elif not systems and models:
+        values["systems"] = []
+    values["systems"] += [model.system for model in models]
     materials = load_materials(parse_settings(values, "The study"), folder, loaded, outside)
-    if systems and not materials.systems:
+    if (systems or models) and not materials.systems:
         raise InputError(f"{sheet} has its own phrases, so there is nothing for systems to say.")
     values["systems"] = [system.name for system in materials.systems]
     settings = parse_settings(values, "The study")
     settings = settings.model_copy(update={"design": fitting_numbers(materials, settings, trials)})
 
     texts = _starting_texts(settings, folder)
-    built = build_design(settings, folder, texts, materials=materials, progress=progress)
+    built = build_design(
+        settings, folder, texts, materials=materials, asking=asking or Asking(), progress=progress
+    )
     require_readable_corpus(built.design)
     if runners:
         write_outputs(folder / OWN_OUTPUTS, outside.systems[-len(runners) :])

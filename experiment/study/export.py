@@ -13,6 +13,7 @@ from ..storage.records import people, runs_with_responses
 from ..storage.runs import DONE, LABELS
 from .derived import forget_withdrawn
 from .folder import StudyLike, open_study
+from .model_answers import answer_columns, answer_rows
 from .pointer import POINT_COLUMNS, path_details, path_rows
 from .pools import pool_to_read
 from .tables import Row, Tables
@@ -67,6 +68,15 @@ def export_participants(
     rows = (tables.run_row(*pair) for pair in runs_with_responses(study.db, pool))
     _write(Path(out), tables.run_columns, rows, pool)
     return pool
+
+
+def export_listeners(study: StudyLike, out: Path | str) -> None:
+    """Write a row for each answer of each model listener."""
+    study = open_study(study)
+    if not (rows := list(answer_rows(study))):
+        raise InputError(f"{study.folder}: no model has answered its trials. See `refexp listen`.")
+    columns = answer_columns(read_design(study.db))
+    _write(Path(out), columns, (tuple(row[name] for name in columns) for row in rows), "human")
 
 
 def export_payments(study: StudyLike, out: Path | str) -> None:

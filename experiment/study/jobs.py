@@ -21,6 +21,7 @@ JOBS_FOLDER = ".console"
 # The kinds of job that make a file.
 PAY_LISTS = ("payments", "approvals")
 OF_PEOPLE = (*PAY_LISTS, "paths")  # which a simulation does not have
+OF_STUDY = ("listeners", "heds")  # the same in either pool
 CORPORA = ("corpus", "tuna")
 DOWNLOADS = (
     "report",
@@ -29,6 +30,7 @@ DOWNLOADS = (
     "participants",
     "archive",
     "photographs",
+    *OF_STUDY,
     *CORPORA,
     *OF_PEOPLE,
 )

@@ -9,6 +9,7 @@ from ...progress import Progress
 from ..checks.arrangements import check_codes, check_pay, check_texts
 from ..checks.concerns import Level, refuse_errors
 from ..checks.factors import check_recordings
+from ..llm.calls import Asking
 from ..recruitment.recruiters import random_code
 from ..settings.studyfile import edit_settings, with_changes
 from ..storage import designs, enrolment
@@ -30,7 +31,9 @@ class Prepared(NamedTuple):
     notes: list[str]  # how the study's files differ from what is in force
 
 
-def prepare(study: StudyLike, progress: Progress | None = None) -> Prepared:
+def prepare(
+    study: StudyLike, progress: Progress | None = None, *, asking: Asking | None = None
+) -> Prepared:
     """The study's design: frozen once launched, and until then kept in step with its files."""
     study = open_study(study)
     status = designs.read_status(study.db)
@@ -44,7 +47,9 @@ def prepare(study: StudyLike, progress: Progress | None = None) -> Prepared:
         from ..design.building import build_design
         from .corpus import require_readable_corpus
 
-        built = build_design(study.settings, study.folder, study.texts(), progress=progress)
+        built = build_design(
+            study.settings, study.folder, study.texts(), asking=asking, progress=progress
+        )
         require_readable_corpus(built.design)
         sources = with_files_in_use(study, sources, built.files)
         designs.replace_design(study.db, built.design, built.pictures, sources, repeats)

@@ -7,15 +7,20 @@ from pathlib import Path
 import pandas as pd
 
 from ...analysis.archive import read_dataset, write_archive
+from ...analysis.by_phrase import read_metrics
 from ...analysis.dataset import Dataset, StudyRecord, is_marked
+from ...analysis.datasheet.answers import datasheet
 from ...analysis.reports.descriptions import write_descriptions_report
 from ...analysis.reports.trials.build import write_report
 from ...errors import InputError
+from ...files.output import output_file
 from ...files.tables import Where
 from ...progress import Progress
 from ..storage.designs import Pool, StoredPictures, read_consents, read_design, read_status
-from ..storage.records import runs_with_responses
+from ..storage.records import people, runs_with_responses
 from .folder import Study, StudyLike, is_study, open_study
+from .lifecycle import prepare
+from .model_answers import answer_columns, answer_rows
 from .pools import pool_to_read
 from .tables import Row, Tables
 
@@ -51,9 +56,16 @@ def _parts(study: Study, pool: Pool) -> Iterator[Dataset]:
             raise InputError(f"{study.folder}: nobody has got past the practice trials yet.")
         if not runs:
             return
+        listeners = _listeners(study) if first else None
         first = False
         frame = pd.DataFrame(trials, columns=tables.trial_columns)
-        yield Dataset(frame, pd.DataFrame(runs, columns=tables.run_columns), record, pictures)
+        by_run = pd.DataFrame(runs, columns=tables.run_columns)
+        yield Dataset(frame, by_run, record, pictures, listeners=listeners)
+
+
+def _listeners(study: Study) -> pd.DataFrame | None:
+    rows = list(answer_rows(study))
+    return pd.DataFrame(rows, columns=answer_columns(read_design(study.db))) if rows else None
 
 
 def report(
@@ -65,6 +77,7 @@ def report(
     time_unit: str = "ms",
     factors: Sequence[str] | None = None,
     by: str | None = None,
+    metrics: Path | str | None = None,
     rules: Mapping[str, object] | None = None,
     simulated: bool | None = None,
     progress: Progress | None = None,
@@ -75,6 +88,7 @@ def report(
     some of the exclusion rules of an archive, or of the defaults for a table.
 
     `factors` are columns to cross, and `by` a property of items to split the results by.
+    `metrics` is a table of measures to rank beside ours: system, item and columns of numbers.
     """
     if isinstance(source, Study) or is_study(Path(source)):
         if columns:
@@ -93,7 +107,11 @@ def report(
             raise InputError(f"{source}: its trials are {whose}.")
     in_force = dataset.rules.amended(rules or {})
     if dataset.study and dataset.study.design.is_describing:
+        if metrics:
+            raise InputError("--metrics is for a study in which people identify.")
         return write_descriptions_report(dataset, Path(out), in_force)
+    if metrics:
+        dataset = replace(dataset, metrics=read_metrics(metrics, dataset.crossed))
     return write_report(dataset, out, rules=in_force, progress=progress)
 
 
@@ -113,6 +131,24 @@ def export_archive(
     return pool
 
 
+def export_heds(study: StudyLike, out: Path | str) -> list[str]:
+    """Write a HEDS 3.0 datasheet for its web form. Returns what is left for the researcher.
+
+    Until people have finished it gives the planned numbers, as for a preregistration.
+    """
+    study, out = open_study(study), Path(out)
+    if out.suffix.lower() != ".json":
+        raise InputError(f"{out}: the name must end in .json.")
+    if prepare(study).design.is_describing:
+        raise InputError("The datasheet is for evaluations, and people describe in this study.")
+    sheet = datasheet(_record(study), sum(run.standing == "counted" for run, _ in people(study.db)))
+    if out.is_file() and out.read_bytes() != sheet.as_json().encode():
+        raise InputError(f"{out}: exists, and may hold your own answers. Choose another name.")
+    with output_file(out) as draft:
+        draft.write_bytes(sheet.as_json().encode())
+    return sheet.unanswered
+
+
 def _record(study: Study) -> StudyRecord:
     status, design, rules = read_status(study.db), read_design(study.db), study.exclusions
     amended = {
@@ -127,5 +163,6 @@ def _record(study: Study) -> StudyRecord:
         design_hash=status.design_hash or "",
         repeats=status.repeats,
         rules=rules,
+        recruiter=study.recruitment_after(study.last_good_settings).kind,
         design=design.model_copy(update=changes),
     )

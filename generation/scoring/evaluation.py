@@ -1,6 +1,6 @@
 """Scoring systems on held-out items: the rows of scores.csv."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -12,11 +12,14 @@ from ..describing import describe_folds, prepare_systems
 from ..filters import Filters
 from ..meaning import shortcoming
 from ..notation import format_description
+from ..outputs import require_same_items
 from ..scene import Corpus, Description, Item, is_unlocated
 from .metrics import score
 from .splits import SPLITS, Fold, Overlap, apart_from, cross_validation, holdout, overlap
 
 NO_FILTERS = Filters()
+
+type Wording = Callable[[Description, Item], str | None]
 
 
 class ScoreRow(NamedTuple):
@@ -36,6 +39,7 @@ class ScoreRow(NamedTuple):
     minimal_without_type: bool | None
     condition: str | None
     note: str
+    phrase: str | None = None
 
 
 @dataclass(frozen=True)
@@ -44,6 +48,7 @@ class Evaluation:
     borrowed: list[ScoreRow]  # where a system only repeats its sibling: for overall means alone
     development: list[ScoreRow]  # the 60/20/20 split's development part, borrowed rows included
     overlap: Overlap
+    unlisted: int = 0  # test items that were passed over, for want of outside systems' outputs
 
 
 def score_systems(
@@ -56,12 +61,14 @@ def score_systems(
     order: Sequence[str] | None = None,
     seed: int = 1,
     filters: Filters = NO_FILTERS,
+    wording: Wording = lambda said, _: said.phrase,
     progress: Progress | None = None,
 ) -> Evaluation:
     """Score each system on items that it was not trained on.
 
     With `test`, systems train on whatever of `corpus` is not in it. Otherwise `split` is
-    "holdout" (60/20/20), or cross-validation by "items", "speakers" or "scenes".
+    "holdout" (60/20/20), or cross-validation by "items", "speakers" or "scenes". Where outside
+    systems describe only some items, all systems are tested on those. `wording` gives the phrases.
     """
     if split not in SPLITS:
         raise InputError(f"There is no split '{split}'.{suggest(split, SPLITS)}")
@@ -80,15 +87,25 @@ def score_systems(
         parts = [part]
     else:
         parts = cross_validation(items, split, folds, seed)
+    tested = [item for part in parts for item in part.test]
+    unlisted = {item.id for item in require_same_items(chosen, [*tested, *development])}
+    development = [item for item in development if item.id not in unlisted]
+    parts = [
+        Fold(part.training, kept)
+        for part in parts
+        if (kept := [item for item in part.test if item.id not in unlisted])
+    ]
+    if not parts:
+        raise InputError("The outside systems describe none of the test items.")
     _require_training(chosen, parts)
 
     in_development = {item.id for item in development}
-    result = Evaluation([], [], [], overlap(parts))
+    result = Evaluation([], [], [], overlap(parts), sum(item.id in unlisted for item in tested))
     runs = [Fold(part.training, [*part.test, *development]) for part in parts]
     for item, said in describe_folds(chosen, runs, progress):
         if not filters.location:  # an outside system's output may still hold coordinates
             said = [description.keeping(is_unlocated) for description in said]
-        scored = _rows(item, said)
+        scored = _rows(item, said, wording)
         for system, description in zip(chosen, said, strict=True):
             if item.id in in_development:
                 rows = result.development
@@ -114,12 +131,15 @@ def _require_training(systems: Iterable[System], folds: Iterable[Fold]) -> None:
             )
 
 
-def _rows(item: Item, descriptions: Iterable[Description]) -> dict[Description, ScoreRow]:
+def _rows(
+    item: Item, descriptions: Iterable[Description], wording: Wording
+) -> dict[Description, ScoreRow]:
     """A row, still without its system, for each distinct description: many systems agree."""
     rows, scene = {}, item.scene
     for description in set(descriptions):
         scores = score(description, item)
         note = "" if scores.unique else shortcoming(description, scene)
         known = (item.id, scene.domain, scene.id, item.speaker, format_description(description))
-        rows[description] = ScoreRow("", *known, *scores, item.condition, note)
+        phrase = "" if description.failed else wording(description, item)
+        rows[description] = ScoreRow("", *known, *scores, item.condition, note, phrase)
     return rows

@@ -88,7 +88,7 @@ def propose_annotations(
     that are among them are annotated in five folds, by speaker if there are several.
     """
     examples = [i for i in (corpus.items if examples is None else examples) if any(_taught([i]))]
-    worded = [item for item in corpus.items if any(one.text for one in item.references)]
+    worded = [item for item in corpus.items if item.texts]
     lexicon = lexicon_of(corpus)
     new = apart_from(worded, examples)
     parts = [part for part in (new, *_folds(apart_from(worded, new))) if part]

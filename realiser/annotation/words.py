@@ -9,12 +9,13 @@ from functools import cache
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
+from ...generation.spelling import is_unspaced
+
 NOT = "¬"  # in front of a negated word
 STOP = "."  # stands for any mark that ends a clause
 NEGATED_WORDS = 3  # the most that one negation reaches
 MOST_WORDS = 200  # of a text; a description has a dozen
 SHORTEST_MENDED, LONG_WORD = 4, 8  # letters. A long word may have two slips
-UNSPACED = ("CJK", "HIRAGANA", "KATAKANA", "THAI", "LAO", "KHMER", "MYANMAR")  # scripts
 
 Words = tuple[str, ...]
 
@@ -31,7 +32,7 @@ def _spaced(character: str) -> str:
         return ""
     if kind[0] in "PSZC":
         return f" {STOP} " if character in ".,;:!?()。、" else " "
-    return f" {character} " if unicodedata.name(character, "").startswith(UNSPACED) else character
+    return f" {character} " if is_unspaced(character) else character
 
 
 def words_of_name(name: str) -> Words:

@@ -22,6 +22,7 @@ from refexp.experiment import (
     Study,
     create_app,
     export_archive,
+    export_listeners,
     export_participants,
     export_payments,
     export_trials,
@@ -43,6 +44,7 @@ EXPORTS = {
     "simulated.csv": partial(export_trials, simulated=True),
     "participants.csv": export_participants,
     "payments.csv": export_payments,
+    "listeners.csv": export_listeners,
 }
 
 
@@ -81,6 +83,8 @@ def test_the_current_format_has_a_stored_study():
 
 def test_it_exports_what_it_did_then(study, tmp_path):
     for name, export in EXPORTS.items():
+        if name == "listeners.csv" and not (study.folder / "exported" / name).exists():
+            continue
         export(study, tmp_path / name)
         then, now = pd.read_csv(study.folder / "exported" / name), pd.read_csv(tmp_path / name)
         pd.testing.assert_frame_equal(now[then.columns], then)

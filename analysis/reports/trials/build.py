@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -26,12 +27,14 @@ from .first_sight import at_first_sight, first_sight_section, mark_first_sight
 from .fitting import finished, fitter
 from .interactions import factorial_section
 from .items import items_section
+from .listeners import listeners_right, listeners_section
 from .measures import ACCURACY, READING, SUCCESS, TIME, ratings
 from .method import method_section
 from .models import verdict_section
 from .people import changed_rules, flow_blocks
 from .phrases import phrases_section
 from .practice import practice_section
+from .prediction import own_metrics, prediction_section
 from .scores import correlations_section
 from .screening import screening
 from .sensitivity import DEFAULTS, REPORTED, Selection, as_in_2007, other_selections, sensitivity
@@ -80,7 +83,8 @@ def write_report(
 def _compose(dataset: Dataset, rules: ExclusionRules, step: Callable[[int], None]) -> Page:
     study = dataset.study
     tidy = tidy_trials(dataset.trials, Source(is_study=study is not None), dataset.crossed)
-    cells, tidy = Cells.name(mark_first_sight(tidy), dataset.crossed, bool(dataset.by))
+    by_factors = mark_first_sight(tidy)
+    cells, tidy = Cells.name(by_factors, dataset.crossed, bool(dataset.by))
     screened = screen(tidy, rules)
     if "status" in tidy and not (tidy["status"] == "counted").any():
         raise InputError("No run counts yet, so there is nothing to analyse.", *_losses(screened))
@@ -92,7 +96,8 @@ def _compose(dataset: Dataset, rules: ExclusionRules, step: Callable[[int], None
         found = [Finding("No trial is left to analyse.", " ".join(_losses(screened)))]
         results = _Results(found, [Section(PEOPLE, people)], [])
     else:
-        results = _analyse(dataset, cells, tidy, trials, rules, people, step)
+        automatic = partial(_automatic, dataset, cells, by_factors.loc[trials.index], trials)
+        results = _analyse(dataset, cells, tidy, trials, rules, people, step, automatic)
     marked = {name: is_marked(tidy, name) for name in MARKS}
     marked["synthetic_references"] |= bool(study and study.design.synthetic_references)
     marks = [MARKS[name] for name in MARKS if marked[name]]
@@ -129,6 +134,7 @@ def _analyse(
     rules: ExclusionRules,
     people: list[Block],
     step: Callable[[int], None],
+    automatic: Callable[[], tuple[list[Section], list[Finding]]],
 ) -> _Results:
     study, noun = dataset.study, cells.noun
     measures = [SUCCESS, TIME, *[READING] * (READING.column in trials), *ratings(trials)]
@@ -148,6 +154,7 @@ def _analyse(
             dice_findings = []
         else:
             later.append(by_unit_section(trials, noun))
+        predicting, predictions = automatic()
         later += [correlations, practice_section(trials), items_section(trials, dataset)]
         step(2)
         reported = finished(pending[REPORTED])
@@ -163,13 +170,21 @@ def _analyse(
     step(3)
     checks, robustness = sensitivity({REPORTED: Selection(trials, answers)} | others, verdicts)
     return _Results(
-        [*findings(reported), robustness, *sight_findings, *phrase_findings, *dice_findings],
+        [
+            *findings(reported),
+            robustness,
+            *sight_findings,
+            *phrase_findings,
+            *dice_findings,
+            *predictions,
+        ],
         [
             *(_model_section(verdict, right_only) for verdict in reported.values()),
             failures_section(
                 trials, accuracy, bool(study and study.design.procedure.other_answers), noun
             ),
             descriptives,
+            *predicting,
             *phrases,
             *sight,
             *later,
@@ -178,6 +193,22 @@ def _analyse(
         ],
         [_laxer_than_defaults(rules)] if DEFAULTS in others else [],
     )
+
+
+def _automatic(
+    dataset: Dataset, cells: Cells, by_factors: pd.DataFrame, trials: pd.DataFrame
+) -> tuple[list[Section], list[Finding]]:
+    """Measures and model listeners beside `trials`, which `by_factors` has with their systems."""
+    others, sections, found = [pd.DataFrame(index=trials.index)], [], []
+    if dataset.metrics is not None:
+        others.append(own_metrics(dataset.metrics, by_factors))
+    if (answers := dataset.listeners) is not None and SUCCESS.column in trials:
+        others.append(right := listeners_right(answers, by_factors, cells))
+        whose = "simulated participants" if is_marked(trials, "simulated") else "people"
+        section, found = listeners_section(answers, trials, right, cells, whose)
+        sections = [section]
+    ranking, ranked = prediction_section(trials, pd.concat(others, axis=1), cells.noun)
+    return [*ranking, *sections], [*ranked, *found]
 
 
 def _model_section(verdict: Verdict | NoVerdict, right_only: bool) -> Section:

@@ -13,6 +13,7 @@ from . import (
     frame,
     launch,
     materials,
+    models,
     monitor,
     power,
     questions,
@@ -23,7 +24,7 @@ from . import (
 )
 
 FEATURES = (
-    *(access, materials, design, settings, texts, questions),
+    *(access, materials, models, design, settings, texts, questions),
     *(scenes, power, launch, monitor, annotate, results),
 )
 

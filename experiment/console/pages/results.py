@@ -6,12 +6,15 @@ from flask import Blueprint, flash, request
 from flask.typing import ResponseReturnValue
 
 from ...storage.designs import Pool, read_design
+from ...storage.listeners import has_answers
 from ...storage.records import has_runs
-from ...study.jobs import DOWNLOADS, OF_PEOPLE, PAY_LISTS, Job, find_job
+from ...study.jobs import DOWNLOADS, OF_PEOPLE, PAY_LISTS, Job, discard_downloads, find_job
 from ..background import ensure_job
 from ..downloads import study_stamp
+from ..uploads import METRICS, remove_upload
 from . import work
-from .frame import go, show, status, study
+from .frame import go, problems_flashed, show, status, study
+from .materials import store_posted
 
 blueprint = Blueprint("results", __name__, url_prefix="/results")
 
@@ -43,6 +46,9 @@ def page() -> str:
         properties=design.item_properties if design else [],
         of_people=OF_PEOPLE,
         pay_lists=PAY_LISTS,
+        has_listeners=has_answers(study().db),
+        shelf=METRICS,
+        metrics=METRICS.files(study().folder),
         minutes=KEEP_S // 60,
     )
 
@@ -66,6 +72,21 @@ def fetch(kind: str, name: str) -> ResponseReturnValue:
         flash("The data have changed since that file was made. Make it again.", "caution")
         return go("results.page", pool=_pool_of(job))
     return work.send(job, name)
+
+
+@blueprint.post("/metrics")
+def upload() -> ResponseReturnValue:
+    with problems_flashed():
+        store_posted(METRICS)
+        discard_downloads(study().folder)
+    return go("results.page")
+
+
+@blueprint.post("/metrics/remove")
+def remove() -> ResponseReturnValue:
+    remove_upload(study().folder, METRICS, "")
+    discard_downloads(study().folder)
+    return go("results.page", "Removed.")
 
 
 @blueprint.post("/simulate")

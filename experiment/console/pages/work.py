@@ -44,6 +44,7 @@ def catalogue() -> Work:
     stamp = (
         settings.corpus,
         settings.outputs,
+        [model.system for model in settings.models],
         settings.language,
         settings.is_describing,
         settings.sheet and (settings.sheet, settings.design.factors),

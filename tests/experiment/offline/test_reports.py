@@ -115,7 +115,7 @@ FURNITURE = {"filters": Filters(domains=["furniture"])}
         (CORPUS, ["ia"], {}, "The systems cannot be compared"),
         (CORPUS, ["ia", "greedy"], FURNITURE, "system is the only factor"),
         (CORPUS, ["TITCH-AW-DYN-PLUS"], FURNITURE, "only repeats its sibling"),
-        (CORPUS, ["ia", FunctionSystem(lambda _: "that", "<b>")], {}, "have no scores: <b>"),
+        (CORPUS, ["ia", FunctionSystem(lambda _: "that", "<b>")], {}, "have none of these: <b>"),
         (CORPUS, [FunctionSystem(lambda _: "that")], {}, "There is no Dice score"),
         (CORPUS, ["human"], {}, "human repeats the references"),
         (CORPUS, ["adaptive@5", "ia"], {"folds": 2}, "adaptive@5 uses information that the other"),

@@ -1,0 +1,1 @@
+"""Language and vision models behind the OpenAI chat protocol, as describers and listeners."""
