@@ -85,6 +85,7 @@ def listen(
     study: Study, _out: Path, progress: Progress, most: int, model: Any = None, **options: Any
 ) -> dict[str, Any]:
     model = model and experiment.ModelSettings(**model)
+    experiment.prepare(study)  # calls that a describer lacks are not this job's to offer
     return _within(
         most,
         progress,

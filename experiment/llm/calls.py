@@ -21,7 +21,6 @@ from ..settings.model import ModelSettings
 from .views import View
 
 REPLIES = "replies"  # the folder of the cache
-CONCURRENCY, MOST_CONCURRENCY = 8, 256
 
 
 class Call(NamedTuple):
@@ -54,7 +53,7 @@ class Asking:
     """Leave to make calls. `announce` hears how many before the first, and may raise to stop."""
 
     announce: Callable[[str], object] = print
-    concurrency: int = CONCURRENCY
+    concurrency: int = 8
     most: int | None = None  # calls that have been agreed to
     progress: Progress | None = None
 
@@ -87,13 +86,18 @@ def replies_to(
     return [known[key] for key in keys]
 
 
+def _file(folder: Path, key: str) -> Path:
+    """In many small folders, since writing a file looks through its own for abandoned drafts."""
+    return folder / key[:2] / f"{key}.json"
+
+
 def _kept(folder: Path, key: str) -> Reply | None:
     try:
-        return msgspec.json.decode((folder / f"{key}.json").read_bytes(), type=Reply)
+        return msgspec.json.decode(_file(folder, key).read_bytes(), type=Reply)
     except FileNotFoundError:
         return None
     except msgspec.DecodeError:
-        raise InputError(f"{folder / key}.json: this is damaged. Delete it to ask again.") from None
+        raise InputError(f"{_file(folder, key)}: it is damaged. Delete it to ask again.") from None
 
 
 def _make(
@@ -103,7 +107,7 @@ def _make(
         from .drawing import as_data_url
         from .protocol import Server
     except ImportError:
-        raise InputError('Models need an extra: pip install "refexp[models]"') from None
+        raise InputError("Models need two libraries: pip install openai resvg-py") from None
 
     drawn = lru_cache(2 * asking.concurrency)(lambda view: as_data_url(view, pictures))
     replies: dict[str, Reply] = {}
@@ -111,7 +115,7 @@ def _make(
     def make(key: str, call: Call) -> None:
         if not (reply := _kept(folder, key)):
             reply = server.ask(call, call.view and drawn(call.view))
-            with output_file(folder / f"{key}.json") as draft:
+            with output_file(_file(folder, key)) as draft:
                 draft.write_bytes(msgspec.json.encode(reply))
         replies[key] = reply
 

@@ -67,10 +67,8 @@ def _read(text: str, view: View, units: Units) -> Answer:
         numbers = set(re.findall(r"\d+", text))
         is_choice = NUMBERED.search(text) or re.search(r"\d\W*$", text)
         return Answer(int(numbers.pop()) - 1) if len(numbers) == 1 and is_choice else Answer()
-    rows, named = (
-        ROW_OF_NUMBERS.findall(text),
-        sorted((n.lower(), v) for n, v in NAMED.findall(text)),
-    )
+    rows = ROW_OF_NUMBERS.findall(text)
+    named = sorted((name.lower(), value) for name, value in NAMED.findall(text))
     cells = re.findall(_N, rows[0]) if len(rows) == 1 else []
     if [name for name, _ in named] == ["x", "y"]:
         cells = [value for _, value in named]

@@ -1,6 +1,6 @@
 """Models' answers. They have a table of their own, so no query about people can meet one."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import Any
 
 import sqlalchemy as sa
@@ -9,9 +9,13 @@ from .database import Database
 from .schema import model_answer as table
 
 
-def replace_answers(db: Database, listener: str, rows: Sequence[Mapping[str, Any]]) -> None:
+def replace_answers(db: Database, listener: str, rows: Mapping[str, Mapping[str, Any]]) -> None:
+    """`rows` are by the key of their trial."""
     columns = table.c.keys()
-    whole = [{name: row.get(name) for name in columns} | {"listener": listener} for row in rows]
+    whole = [
+        {name: row.get(name) for name in columns} | {"listener": listener, "trial": key}
+        for key, row in rows.items()
+    ]
     with db.writing() as connection:
         connection.execute(table.delete().where(table.c.listener == listener))
         if whole:

@@ -73,11 +73,7 @@ def listen(
         if not design.trials[at].is_shown and design.trials[at].item in items
     }
     name = " ".join(name.replace("\0", " ").split())[:MOST_NAME_LENGTH]
-    replace_answers(
-        study.db,
-        name,
-        [*{keys[at]: row | {"trial": keys[at]} for at, row in rows.items()}.values()],
-    )
+    replace_answers(study.db, name, {keys[at]: row for at, row in rows.items()})
     discard_downloads(study.folder)
     return Listened([one for one in tallies(study) if one.listener == name], notes)
 

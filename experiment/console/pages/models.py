@@ -113,7 +113,7 @@ def stop(kind: str) -> ResponseReturnValue:
 
 @blueprint.post("/forget")
 def forget() -> ResponseReturnValue:
-    replace_answers(study().db, request.form["name"], [])
+    replace_answers(study().db, request.form["name"], {})
     discard_downloads(study().folder)
     return go("models.page", "Removed.")
 

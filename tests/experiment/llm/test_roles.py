@@ -240,6 +240,22 @@ def test_a_file_that_could_be_misread_is_refused(cups, tmp_path, text, cause):
         listen(cups, answers=file)
 
 
+def test_a_factorial_study_without_systems(chat, tmp_path):
+    rows = [(f"i{n}", f"{n}2", a, b, f"{a} {b}") for n in range(1, 9) for a in "xy" for b in "pq"]
+    sheet = pd.DataFrame(rows, columns=["item", "scene", "a", "b", "phrase"])
+    sheet.to_csv(tmp_path / "sheet.csv", index=False)
+    sheet.assign(mine=range(len(sheet))).to_csv(tmp_path / "m.csv", index=False)
+    chat.reply = lambda one: "{}, {}".format(*middle("cup" if "x p" in words_in(one) else "table"))
+    corpus = write_coco(tmp_path / "coco", 14)
+    with create_study(tmp_path / "s", corpus=corpus, sheet=tmp_path / "sheet.csv") as study:
+        listen(study, chat.model())
+        simulate(study, participants=12)
+        page = report(study, tmp_path / "r", metrics=tmp_path / "m.csv")
+    found = table(page, "listeners").set_index(["a", "b"])["success"]
+    assert found.to_dict() == {("x", "p"): 1, ("x", "q"): 0, ("y", "p"): 0, ("y", "q"): 0}
+    assert {"mine", "scripted (model)"} <= set(table(page, "prediction")["metric"])
+
+
 def test_the_report_sets_a_listener_beside_participants_also_from_the_archive(tmp_path):
     systems = ["ia", "greedy", "full-brevity", "graph"]
     with create_study(tmp_path / "s", corpus=TABLEWARE, systems=systems) as study:
