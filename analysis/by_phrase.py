@@ -1,6 +1,7 @@
 """Tables with a row for each phrase, such as a researcher's own measures, set beside the trials."""
 
 import re
+import unicodedata
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -62,13 +63,13 @@ def beside(trials: pd.DataFrame, table: pd.DataFrame) -> pd.DataFrame:
 def _index(keys: pd.DataFrame) -> pd.MultiIndex:
     """Letter case does not matter, and a spreadsheet's 12.0 is 12."""
 
-    def folded(cells: pd.Series) -> pd.Series:
-        names = {
-            cell: re.sub(r"^(\d+)[.,]0$", r"\1", str(cell).casefold()) for cell in cells.unique()
-        }
-        return cells.astype(object).map(names)
+    def folded(cell: object) -> str:
+        name = unicodedata.normalize("NFC", " ".join(str(cell).split())).casefold()
+        return re.sub(r"^(\d+)[.,]0$", r"\1", name)
 
-    return pd.MultiIndex.from_arrays([folded(keys[name]) for name in keys], names=list(keys))
+    columns = (keys[name].astype(object) for name in keys)
+    labels = [cells.map({cell: folded(cell) for cell in cells.unique()}) for cells in columns]
+    return pd.MultiIndex.from_arrays(labels, names=list(keys))
 
 
 def _is_of_numbers(cells: pd.Series) -> bool:

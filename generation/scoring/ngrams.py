@@ -6,21 +6,31 @@ from typing import Any
 import numpy as np
 from scipy.sparse import csr_array
 
-CELLS_AT_ONCE = 2_000_000
+CELLS_AT_ONCE, WIDEST = 300_000, 2**62
 
 type Counts = Any  # a `csr_array`, whose own annotations cannot follow its arithmetic
 
 
-def counts_by_order(symbols: np.ndarray, lengths: np.ndarray, most: int) -> Iterator[Counts]:
-    """For n from 1 to `most`. `symbols` are numbers: the texts, of these `lengths`, end to end."""
-    symbols = symbols.astype(np.int64)
-    owner, at = np.repeat(np.arange(len(lengths)), lengths), np.arange(len(symbols))
-    ends, grams, base = np.cumsum(lengths), np.zeros_like(symbols), symbols.max(initial=0) + 1
+def counts_by_order(
+    symbols: np.ndarray, lengths: np.ndarray, most: int, *, narrow: bool
+) -> Iterator[Counts]:
+    """For n from 1 to `most`. `symbols` are numbers: the texts, of these `lengths`, end to end.
+
+    A column's number spells its n-gram. Renumbering takes a sort, so it waits until they would
+    overflow, unless the matrices must be `narrow`: without unused columns.
+    """
+    base, grams = int(symbols.max(initial=0)) + 1, np.zeros(len(symbols), np.int64)
+    left, width = np.repeat(np.cumsum(lengths), lengths) - np.arange(len(symbols)), 1
     for longer in range(most):
-        fits = at + longer < ends[owner]
-        owner, at = owner[fits], at[fits]
-        distinct, grams = np.unique(grams[fits] * base + symbols[at + longer], return_inverse=True)
-        yield csr_array((np.ones(len(at)), (owner, grams)), (len(lengths), max(1, len(distinct))))
+        grams, width = grams * base + np.roll(symbols, -longer), width * base
+        fits = left > longer
+        if narrow or width * base > WIDEST:
+            distinct, grams[fits] = np.unique(grams[fits], return_inverse=True)
+            grams[~fits], width = 0, max(1, len(distinct))
+        ends = np.cumulative_sum(np.maximum(lengths - longer, 0), include_initial=True)
+        counts = csr_array((np.ones(ends[-1]), grams[fits], ends), (len(lengths), width))
+        counts.sum_duplicates()
+        yield counts
 
 
 def most_in_group(counts: Counts, groups: np.ndarray, size: int) -> Counts:

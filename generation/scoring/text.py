@@ -4,6 +4,7 @@ The values are sacreBLEU's and pycocoevalcap's. Those count one phrase at a time
 several times as long.
 """
 
+import re
 import unicodedata
 from collections.abc import Mapping, Sequence
 from functools import cache
@@ -19,6 +20,7 @@ from .ngrams import Counts, counts_by_order, most_in_group, overlaps
 WORD_ORDERS, CHARACTER_ORDERS = 4, 6
 CHRF_BETA, ROUGE_BETA = 2, 1.2
 CIDER_SIGMA, CIDER_SCALE = 6, 10
+PLAIN = re.compile("[a-z0-9 ]*")  # as most phrases are
 
 
 class TextScores(NamedTuple):
@@ -31,7 +33,8 @@ class TextScores(NamedTuple):
 
 def tokens(text: str) -> list[str]:
     """Without case or punctuation. A script that has no spaces gives a token a character."""
-    return "".join(map(_spaced, unicodedata.normalize("NFC", text.casefold()))).split()
+    text = unicodedata.normalize("NFC", text.casefold())
+    return (text if PLAIN.fullmatch(text) else "".join(map(_spaced, text))).split()
 
 
 @cache
@@ -101,7 +104,9 @@ class ScoredTexts:
         references = np.array([*chain(*by_item)])
         owners = np.repeat(np.arange(len(by_item)), [len(one) for one in by_item])
         matches, cosines = [], []
-        for counts in counts_by_order(np.array([*chain(*coded)]), lengths, WORD_ORDERS):
+        for counts in counts_by_order(
+            np.array([*chain(*coded)], int), lengths, WORD_ORDERS, narrow=True
+        ):
             allowed = most_in_group(counts[references], owners, len(by_item))
             matches.append(overlaps(counts, self._own, allowed, self._item))
             cosines.append(self._cosines(counts, allowed))
@@ -137,7 +142,7 @@ class ScoredTexts:
         symbols = np.frombuffer("".join(texts).encode("utf-32-le"), "<u4")
         matches = [
             overlaps(counts, self._mine, counts, self._theirs)
-            for counts in counts_by_order(symbols, lengths, CHARACTER_ORDERS)
+            for counts in counts_by_order(symbols, lengths, CHARACTER_ORDERS, narrow=False)
         ]
         mine, theirs = (_totals(lengths[at], CHARACTER_ORDERS) for at in (self._mine, self._theirs))
         by_pair = np.column_stack([*matches, mine * (theirs > 0), theirs])
