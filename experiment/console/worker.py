@@ -20,7 +20,7 @@ from ..llm.calls import Asking, CallsNeededError
 from ..llm.describer import failures
 from ..storage.designs import read_design
 from ..study.folder import Study
-from ..study.jobs import CORPORA, DOWNLOADS, OF_PEOPLE, OF_STUDY, Job, find_jobs, jobs_held
+from ..study.jobs import CORPORA, DOWNLOADS, OF_PEOPLE, OF_STUDY, Job, jobs_held
 from .annotating import annotated_folder
 from .background import carry_out
 from .catalogue import take_catalogue
@@ -72,13 +72,9 @@ def annotate(study: Study, _out: Path, progress: Progress) -> int:
 
 
 def ask(study: Study, _out: Path, progress: Progress, most: int) -> dict[str, Any]:
-    def work(asking: Asking) -> list[str]:
-        notes = failures(experiment.prepare(study, asking=asking).design)
-        for job in find_jobs(study.folder, "review"):  # it found phrases lacking
-            job.discard()
-        return notes
-
-    return _within(most, progress, work)
+    return _within(
+        most, progress, lambda asking: failures(experiment.prepare(study, asking=asking).design)
+    )
 
 
 def listen(

@@ -18,7 +18,7 @@ from .backups import note_withdrawal
 from .binding import add_folder, take_note
 from .derived import forget_withdrawn
 from .folder import Study, StudyLike, open_study, read_text_file
-from .jobs import discard_downloads
+from .jobs import discard_downloads, find_jobs
 from .sources import RELEASE, fingerprint, require_same_scenes, with_files_in_use
 from .texts import follow_task
 
@@ -53,6 +53,8 @@ def prepare(
         require_readable_corpus(built.design)
         sources = with_files_in_use(study, sources, built.files)
         designs.replace_design(study.db, built.design, built.pictures, sources, repeats)
+        for job in find_jobs(study.folder, "review") if asking else ():
+            job.discard()  # the console's check found phrases lacking
     elif repeats != status.repeats:
         enrolment.add_repeats(study.db, repeats - status.repeats)
     return Prepared(designs.read_design(study.db), _recruitment_not_followed(study))

@@ -16,7 +16,14 @@ from ...errors import InputError
 from ...files.output import output_file
 from ...files.tables import Where
 from ...progress import Progress
-from ..storage.designs import Pool, StoredPictures, read_consents, read_design, read_status
+from ..storage.designs import (
+    Pool,
+    StoredPictures,
+    read_consents,
+    read_design,
+    read_recruitment,
+    read_status,
+)
 from ..storage.records import people, runs_with_responses
 from .folder import Study, StudyLike, is_study, open_study
 from .lifecycle import prepare
@@ -151,6 +158,7 @@ def export_heds(study: StudyLike, out: Path | str) -> list[str]:
 
 def _record(study: Study) -> StudyRecord:
     status, design, rules = read_status(study.db), read_design(study.db), study.exclusions
+    in_force = status.launched and read_recruitment(study.db)
     amended = {
         f"consent-{version}": text
         for version, text in read_consents(study.db).items()
@@ -163,6 +171,6 @@ def _record(study: Study) -> StudyRecord:
         design_hash=status.design_hash or "",
         repeats=status.repeats,
         rules=rules,
-        recruiter=study.recruitment_after(study.last_good_settings).kind,
+        recruiter=in_force["kind"] if in_force else study.settings.recruitment.kind,
         design=design.model_copy(update=changes),
     )
