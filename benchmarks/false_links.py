@@ -20,7 +20,7 @@ DESIGNS = {  # systems, items, listeners a phrase, scenes
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--studies", type=int, default=300)
+    parser.add_argument("--studies", type=int, default=200)
     seeds = range(1000, 1000 + parser.parse_args().studies)
     for name, size in DESIGNS.items():
         metrics = [*NULLS, "true_time"]

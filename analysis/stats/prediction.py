@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 from scipy.sparse import csr_array
-from scipy.special import ndtri, stdtr
+from scipy.special import ndtr, ndtri, stdtr
 from statsmodels.stats.multitest import multipletests
 
 from .groups import ALPHA
@@ -161,38 +161,57 @@ class _Phrases:
         # items is not, but it overlooks what systems or items have in common.
         squares = (self._items.members @ x**2) * (self._items.members @ y**2)
         shuffling = np.sum(squares / np.maximum(self._items.sizes - 1, 1))
-        se = np.sqrt(max(count * products.var(ddof=1), shuffling, NOISE))
-        return float(min(1, 2 * stdtr(count - 1, -np.sign(r) * products.sum() / se)))
+        t, z = (
+            np.sign(r) * products.sum() / np.sqrt(max(variance, NOISE))
+            for variance in (count * products.var(ddof=1), shuffling)
+        )
+        return float(min(1, 2 * max(stdtr(count - 1, -t), ndtr(-z))))
 
     def _ceiling(self, level: str) -> float:
         """The r of a measure that knew each true mean: the root of the means' reliability."""
-        unit, groups, means, alike = self._phrases.codes, self._items, self._means, self._phrases
-        if level == SYSTEMS:
-            unit, groups = self._systems.codes[unit], self._everything
-            means = self._of_systems(means)
+        items, systems = (_Groups.of(self._codes(name)) for name in ("item", "system"))
+        left, alike = _apart_from(self._y, items, systems), self._phrases
         is_thin = np.mean(alike.sizes[alike.codes] > 1) < 0.5  # mostly one listener a phrase
-        if is_thin and level == SYSTEMS:  # all that items and systems do not explain is then noise
-            items, systems = _Groups.of(self._codes("item")), _Groups.of(unit)
-            df = len(unit) - len(items.sizes) - len(means) + 1
-            errors = _apart_from(self._y, items, systems) * np.sqrt(len(unit) / max(df, 1))
-            is_known = np.full(len(unit), df > 0)
+        if level == SYSTEMS:
+            errors, is_known = _disagreement(self._y, alike)
+            if is_thin:  # all that items and systems do not explain is then noise
+                df = len(left) - len(items.sizes) - len(systems.sizes) + 1
+                errors, is_known = (
+                    left * np.sqrt(len(left) / max(df, 1)),
+                    np.full(len(left), df > 0),
+                )
+            groups, means = self._everything, self._of_systems(self._means)
+            noise = self._noise(errors, is_known, systems, groups)
         else:
             if is_thin and "phrase" in self._trials:  # other systems may have said the same
                 words = self._codes("phrase")
-                words = np.where(words < 0, len(unit) + unit, words)
-                alike = _Groups.of(self._codes("item") * 2 * len(unit) + words)
-            sizes = alike.sizes[alike.codes]
-            errors = alike.centred(self._y) * np.sqrt(sizes / np.maximum(sizes - 1, 1))
-            is_known = sizes > 1
+                words = np.where(words < 0, len(left) + alike.codes, words)
+                alike = _Groups.of(items.codes * 2 * len(left) + words)
+            # A list's few people meet all of its phrases, so their own levels do not average out.
+            own = left - self._people.centred(left)
+            groups, means, phrases = self._items, self._means, self._phrases
+            noise = self._noise(*_disagreement(self._y - own, alike), phrases, groups)
+            noise += np.sum(groups.centred(phrases.members @ own / phrases.sizes) ** 2)
+        return float(np.sqrt(np.clip(1 - noise / np.sum(groups.centred(means) ** 2), 0, 1)))
+
+    def _noise(
+        self, errors: np.ndarray, is_known: np.ndarray, units: _Groups, groups: _Groups
+    ) -> float:
+        """The sum of squares that trials' `errors` add to the units' means, within `groups`."""
         if is_known.mean() < LEAST_REPLICATED:
             return np.nan
-        share = 1 / np.bincount(unit)[unit]
-        # What each person adds to each mean. A slow person is slow for every system alike.
-        pulls = csr_array((errors * share, (unit, self._people.codes)))
+        share = 1 / units.sizes[units.codes]
+        # What each person adds to each mean. What they add to all of a group's alike is no noise.
+        pulls = csr_array((errors * share, (units.codes, self._people.codes)))
         in_common = groups.members @ pulls
         noise = (pulls**2).sum() - ((in_common**2).sum(axis=1) / groups.sizes).sum()
-        noise *= np.sum(share**2) / np.sum(share[is_known] ** 2)  # for phrases with one listener
-        return float(np.sqrt(np.clip(1 - noise / np.sum(groups.centred(means) ** 2), 0, 1)))
+        return noise * np.sum(share**2) / np.sum(share[is_known] ** 2)
+
+
+def _disagreement(values: np.ndarray, alike: _Groups) -> tuple[np.ndarray, np.ndarray]:
+    """Each trial's error, judging by others that are `alike`, and whether there are any."""
+    sizes = alike.sizes[alike.codes]
+    return alike.centred(values) * np.sqrt(sizes / np.maximum(sizes - 1, 1)), sizes > 1
 
 
 def _correlate(
