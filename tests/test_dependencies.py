@@ -25,7 +25,11 @@ def test_the_dependencies_are_exactly_what_the_source_imports():
     providers = packages_distributions()
     used = {name.lower().replace("_", "-") for module in modules for name in providers[module]}
     declared = {re.match(r"[\w-]+", line)[0] for line in settings["project"]["dependencies"]}
-    assert used - {"pandas-stubs"} == declared | {"pyarrow"}  # which is an extra
+    assert used - {"pandas-stubs"} == declared | {
+        "pyarrow",
+        "openai",
+        "resvg-py",
+    }  # which are extras
 
 
 def test_no_two_classes_share_a_name():

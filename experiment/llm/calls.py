@@ -18,7 +18,7 @@ from ...errors import InputError
 from ...files.output import output_file
 from ...progress import Progress
 from ..settings.model import ModelSettings
-from .views import View
+from .views import ModelView
 
 REPLIES = "replies"  # the folder of the cache
 
@@ -26,7 +26,7 @@ REPLIES = "replies"  # the folder of the cache
 class Call(NamedTuple):
     model: ModelSettings
     text: str
-    view: View | None
+    view: ModelView | None
 
     @property
     def key(self) -> str:
@@ -105,7 +105,7 @@ def _make(
 ) -> dict[str, Reply]:
     try:
         from .drawing import as_data_url
-        from .protocol import Server
+        from .protocol import Connection
     except ImportError:
         raise InputError("Models need two libraries: pip install openai resvg-py") from None
 
@@ -114,12 +114,12 @@ def _make(
 
     def make(key: str, call: Call) -> None:
         if not (reply := _kept(folder, key)):
-            reply = server.ask(call, call.view and drawn(call.view))
+            reply = connection.ask(call, call.view and drawn(call.view))
             with output_file(_file(folder, key)) as draft:
                 draft.write_bytes(msgspec.json.encode(reply))
         replies[key] = reply
 
-    with closing(Server()) as server:
+    with closing(Connection()) as connection:
         pool = ThreadPoolExecutor(asking.concurrency)
         try:
             for done, call in enumerate(as_completed(pool.submit(make, *c) for c in calls.items())):

@@ -11,7 +11,7 @@ from ...generation.outputs import checked_phrase
 from ...generation.scene import Description, Item, Scene
 from ..settings.model import ModelSettings
 from .calls import Call, Reply
-from .views import View
+from .views import ModelView
 
 PROMPT = (
     "Write a short noun phrase from which someone who sees the same scene, but does not know the "
@@ -37,7 +37,7 @@ def describing_call(model: ModelSettings, display: Display, scene: Scene, langua
     target = [thing.id for thing in display.things].index(scene.target.id)
     task = f"{model.prompt or PROMPT} Write in {language_name(language) or language}."
     if model.sees == "picture":
-        return Call(model, f"{MARKED}\n{task}", View(display, target))
+        return Call(model, f"{MARKED}\n{task}", ModelView(display, target))
     return Call(model, "\n".join([LISTED, *_in_words(display, scene, target), task]), None)
 
 

@@ -9,13 +9,13 @@ from resvg_py import svg_to_bytes
 
 from ...errors import InputError
 from ...files.pictures.picture import data_url
-from .views import View
+from .views import ModelView
 
 MARK, EDGE, MARGIN = "#ff0000", "#c5ccd6", 0.06  # the margin is a share of a cell
 MARK_PX = 4
 
 
-def as_data_url(view: View, pictures: Mapping[str, bytes]) -> str:
+def as_data_url(view: ModelView, pictures: Mapping[str, bytes]) -> str:
     display, image = view.display, Image.new("RGB", view.size, "white")
     if display.backdrop:
         photograph = _opened(pictures[display.backdrop]).resize(view.size)
@@ -62,7 +62,7 @@ def _tile(name: str, data: bytes, room: tuple[int, int]) -> Image.Image:
     return ImageOps.contain(_opened(data), room)
 
 
-def _outline(view: View, at: int) -> Image.Image:
+def _outline(view: ModelView, at: int) -> Image.Image:
     """Just outside a region, so that a small thing stays visible. Inside a cell."""
     thing, shape = view.display.things[at], Image.new("L", view.size)
     strips = [(x, top, 1, bottom - top) for x, top, bottom in view.display.spans(at)]

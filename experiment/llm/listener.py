@@ -10,7 +10,7 @@ from ..settings.model import ModelSettings
 from ..tasks.kinds import TASKS
 from ..tasks.responses import Response
 from .calls import Call, Reply
-from .views import View
+from .views import ModelView
 
 type Units = Literal["pixels", "fractions", "thousandths"]
 
@@ -41,7 +41,7 @@ class Answer(NamedTuple):
 
 
 def listening_call(model: ModelSettings, design: Design, trial: Trial, units: Units) -> Call:
-    view = View(design.display_of(trial))
+    view = ModelView(design.display_of(trial))
     where = POINTING[units].format(*view.size)
     how = f"Reply with a point on it alone, as x, y from the top left, {where}."
     lines = [model.prompt or PROMPT, f"Description: {trial.phrase}"]
@@ -49,7 +49,7 @@ def listening_call(model: ModelSettings, design: Design, trial: Trial, units: Un
     return Call(model, "\n".join(lines), view)
 
 
-def answer_in(reply: Reply, view: View, units: Units) -> Answer:
+def answer_in(reply: Reply, view: ModelView, units: Units) -> Answer:
     """From the whole reply, or else its last line. What could mean two things is not read."""
     text = reply.answer[-MOST_READ:]
     readings = (_read(part, view, units) for part in (text, text.rpartition("\n")[2]))
@@ -60,7 +60,7 @@ def unable_in(text: str) -> str | None:
     return WORDS.get(" ".join(re.findall("[^\\W_]+", text.casefold())))
 
 
-def _read(text: str, view: View, units: Units) -> Answer:
+def _read(text: str, view: ModelView, units: Units) -> Answer:
     if unable := unable_in(text):
         return Answer(unable=unable)
     if view.is_numbered:

@@ -45,7 +45,7 @@ class _Completion(msgspec.Struct):
     model: str | None = None
 
 
-class Server:
+class Connection:
     """Threads may share one."""
 
     def __init__(self) -> None:

@@ -10,7 +10,7 @@ CELL_PX, LONGEST_SIDE = 200, 1600
 
 
 @dataclass(frozen=True)
-class View:
+class ModelView:
     """A describer's has its `marked` thing. A listener's has nothing of the target."""
 
     display: Display = field(compare=False)

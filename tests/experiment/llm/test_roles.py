@@ -31,7 +31,7 @@ from refexp.experiment import (
 )
 from refexp.experiment.llm.calls import Reply
 from refexp.experiment.llm.listener import Answer, answer_in
-from refexp.experiment.llm.views import View
+from refexp.experiment.llm.views import ModelView
 from refexp.experiment.settings.studyfile import edit_settings
 from refexp.frozen.display import Display
 from support.chat import completion, picture_in, words_in
@@ -200,7 +200,7 @@ def test_reading_a_reply(text, backdrop, expected):
     display = Display(
         kind="", scene="", domain="", width=400, height=200, things=[], backdrop=backdrop
     )
-    assert answer_in(Reply("m", "", text), View(display), "pixels") == expected
+    assert answer_in(Reply("m", "", text), ModelView(display), "pixels") == expected
 
 
 def test_a_files_entities_points_and_boxes(cups, tmp_path):

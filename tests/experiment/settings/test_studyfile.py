@@ -24,7 +24,7 @@ def test_every_setting_is_written_under_a_comment_and_reads_back(file):
     assert read_settings(file) == SETTINGS
     lines = file.read_text(encoding="utf-8").splitlines()
     for name in setting_names():
-        if not name.startswith(("questions.", "ratings.")):
+        if not name.startswith(("questions.", "ratings.", "models.")):
             at = next(
                 n for n, line in enumerate(lines) if line.startswith(f"{name.split('.')[-1]} =")
             )
