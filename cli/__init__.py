@@ -11,7 +11,9 @@ import click
 
 from .. import __version__
 from ..errors import InputError
-from . import backups, corpora, evaluation, models, phrases, readiness, results, studies
+from . import backups, corpora, evaluation, models, phrases, readiness, results, serving, studies
+
+GROUPS = (studies, serving, readiness, models, results, backups, corpora, evaluation, phrases)
 
 
 class Commands(click.Group):
@@ -31,11 +33,7 @@ class Commands(click.Group):
 
 @click.group(
     cls=Commands,
-    commands=[
-        command
-        for group in (studies, readiness, models, results, backups, corpora, evaluation, phrases)
-        for command in group.COMMANDS
-    ],
+    commands=[command for group in GROUPS for command in group.COMMANDS],
     context_settings={"help_option_names": ["-h", "--help"], "show_default": True},
 )
 @click.version_option(__version__, prog_name="refexp")

@@ -8,8 +8,8 @@ import click
 from .. import experiment
 from .models import SEES, leave_to_ask, model_options, say_failures, take_model
 from .options import FOLDER, PATH, SPLIT, comma_list, progress_bar, system_list
+from .serving import PORT
 
-PORT = click.option("--port", default=8000, type=click.IntRange(1, 65535), help="The port.")
 SEED = click.IntRange(0, 2**31 - 1)
 
 
@@ -92,15 +92,6 @@ def init(folder: Path, concurrency: int, **options: Any) -> None:
 
 @click.command()
 @FOLDER
-@click.option("--host", default="127.0.0.1", help="The address to listen on.")
-@PORT
-def serve(folder: Path, host: str, port: int) -> None:
-    """Serve participants at / and the experimenter at /admin."""
-    experiment.serve(folder, host, port, announce=click.echo)
-
-
-@click.command()
-@FOLDER
 @click.option("--participants", type=click.IntRange(1), help="[default: as the design needs]")
 @click.option("--seed", type=SEED, help="[default: the study's]")
 def simulate(folder: Path, participants: int | None, seed: int | None) -> None:
@@ -157,4 +148,4 @@ def consent(folder: Path) -> None:
     click.echo(f"Newcomers now get version {experiment.publish_consent(folder)}.")
 
 
-COMMANDS = [demo, init, serve, simulate, launch, pause, close, extend, codes, consent]
+COMMANDS = [demo, init, simulate, launch, pause, close, extend, codes, consent]
