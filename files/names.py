@@ -1,9 +1,14 @@
-"""When two names of a column are the same."""
+"""When two names are the same, however a person or a spreadsheet wrote them."""
 
 import re
 import unicodedata
 
-from .output import unescape_cell
+lazy from .output import unescape_cell
+
+
+def label(text: str) -> str:
+    """Lower case, single spaces and composed accents."""
+    return unicodedata.normalize("NFC", " ".join(text.split())).lower()
 
 
 def column_key(name: str) -> str:
