@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from filelock import FileLock
+lazy from filelock import FileLock
 
 PREFIX = ".refexp-draft-"
 

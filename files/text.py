@@ -1,12 +1,13 @@
 """Bytes and text from users' files, within size limits."""
 
+import os
 import re
 import tomllib
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-import chardet
+lazy import chardet
 
 from ..errors import InputError
 
@@ -29,7 +30,7 @@ def read_bytes(path: Path, limit: int) -> bytes:
     """Read a file of at most `limit` bytes."""
     try:
         with path.open("rb") as file:
-            size = path.stat().st_size
+            size = os.fstat(file.fileno()).st_size
             data = file.read(size + 1) if size <= limit else b""
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}.") from None
@@ -40,6 +41,8 @@ def read_bytes(path: Path, limit: int) -> bytes:
 
 def decode_with_encoding(data: bytes, source: object) -> tuple[str, str]:
     """The text, and the name of the encoding that it was taken to be in."""
+    if data.isascii() and b"\0" not in data:  # nothing to guess, which would take far longer
+        return data.decode(), "ascii"
     encoding = chardet.detect(
         data, max_bytes=len(data) + 1, include_encodings=ENCODINGS, prefer_superset=True
     )["encoding"]

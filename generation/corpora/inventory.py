@@ -1,13 +1,29 @@
 """What a corpus holds, and what in it might surprise whoever trains or tests on it."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from enum import Enum
 
-from ..meaning import fitting_entities, is_distinguishable, is_true_of
-from ..scene import Corpus, Description, Item
+from ..meaning import fitting_entities, is_distinguishable
+from ..scene import Corpus, Item
 
 EXAMPLES_SHOWN = 3
+
+
+class Oddity(Enum):
+    """Each continues "Items ...", in the order in which they are shown."""
+
+    NO_REFERENCE = "without a reference, which train nothing and get no Dice"
+    WORDS_ALONE = "whose references are words alone, which train nothing and get no Dice"
+    UNCONFIRMED = "with an annotation that nobody has confirmed"
+    NO_POSITIONS = "with unknown positions"
+    SHARED_CELL = "with two entities in one cell"
+    INDISTINGUISHABLE = "whose target no set of attributes distinguishes"
+    PLACEHOLDER = "whose reference has `other` or `unknown`"
+    TWO_VALUES = "whose reference gives one attribute two values"
+    FALSE = "whose reference is false of the target"
+    AMBIGUOUS = "whose reference also fits a distractor"
 
 
 @dataclass(frozen=True)
@@ -76,7 +92,7 @@ def _count(items: Sequence[Item]) -> DomainInventory:
         scenes=len({item.scene.id for item in items}),
         speakers=len({item.speaker for item in items if item.speaker}),
         references=sum(len(item.references) for item in items),
-        without_positions=sum(map(_lacks_positions, items)),
+        without_positions=sum(not item.scene.is_laid_out for item in items),
         conditions=_tally(item.condition for item in items),
         modalities=_tally(item.modality for item in items),
         splits=_tally(item.split for item in items),
@@ -88,50 +104,43 @@ def _tally(values: Iterable[str | None]) -> dict[str, int]:
     return dict(Counter(sorted(filter(None, values))))
 
 
-def _lacks_positions(item: Item) -> bool:
-    return not item.scene.is_laid_out
-
-
-def _shares_cells(item: Item) -> bool:
-    cells = [cell for entity in item.scene.entities if (cell := entity.cell)]
-    return len(set(cells)) < len(cells)
-
-
 def _oddities(items: Sequence[Item]) -> list[str]:
-    def said(item: Item) -> list[Description]:
-        return [reference.description for reference in item.annotated]
-
-    checks: dict[str, Callable[[Item], bool]] = {
-        "without a reference, which train nothing and get no Dice": lambda i: not i.references,
-        "whose references are words alone, which train nothing and get no Dice": lambda i: bool(
-            i.references and not i.annotated
-        ),
-        "with an annotation that nobody has confirmed": lambda i: (
-            not all(reference.is_confirmed for reference in i.annotated)
-        ),
-        "with unknown positions": _lacks_positions,
-        "with two entities in one cell": _shares_cells,
-        "whose target no set of attributes distinguishes": lambda i: (
-            not is_distinguishable(i.scene)
-        ),
-        "whose reference has `other` or `unknown`": lambda i: any(
-            p.is_placeholder for d in said(i) for part in d.parts for p in part.attributes
-        ),
-        "whose reference gives one attribute two values": lambda i: any(
-            len({p.name for p in d.attributes}) < len(d.attributes) for d in said(i)
-        ),
-        "whose reference is false of the target": lambda i: any(
-            not is_true_of(d, i.scene.target, i.scene) for d in said(i)
-        ),
-        "whose reference also fits a distractor": lambda i: any(
-            entity != i.scene.target for d in said(i) for entity in fitting_entities(d, i.scene)
-        ),
-    }
-    found = {what: [item.id for item in items if check(item)] for what, check in checks.items()}
-    oddities = [f"Items {what}: {count_with_examples(ids)}." for what, ids in found.items() if ids]
+    found = defaultdict[Oddity, list[str]](list)
+    for item in items:
+        for oddity in set(_oddities_of(item)):
+            found[oddity].append(item.id)
+    oddities = [
+        f"Items {one.value}: {count_with_examples(found[one])}." for one in Oddity if one in found
+    ]
     if (scenes := len({item.scene.id for item in items})) < len(items):
         oddities.append(
             f"The {len(items)} items show only {scenes} scenes, positions aside, so a split by "
             "items tests on scenes that it trained on."
         )
     return oddities
+
+
+def _oddities_of(item: Item) -> Iterator[Oddity]:
+    scene, annotated = item.scene, item.annotated
+    if not annotated:
+        yield Oddity.WORDS_ALONE if item.references else Oddity.NO_REFERENCE
+    cells = [cell for entity in scene.entities if (cell := entity.cell)]
+    if len(cells) < len(scene.entities):
+        yield Oddity.NO_POSITIONS
+    if len(set(cells)) < len(cells):
+        yield Oddity.SHARED_CELL
+    if not is_distinguishable(scene):
+        yield Oddity.INDISTINGUISHABLE
+    for reference in annotated:
+        said = reference.description
+        if not reference.is_confirmed:
+            yield Oddity.UNCONFIRMED
+        if any(p.is_placeholder for part in said.parts for p in part.attributes):
+            yield Oddity.PLACEHOLDER
+        if len({p.name for p in said.attributes}) < len(said.attributes):
+            yield Oddity.TWO_VALUES
+        fitting = fitting_entities(said, scene)
+        if scene.target not in fitting:
+            yield Oddity.FALSE
+        if any(entity is not scene.target for entity in fitting):
+            yield Oddity.AMBIGUOUS

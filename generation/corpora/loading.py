@@ -1,6 +1,8 @@
 """Loading a corpus, in whichever format it is."""
 
-from collections.abc import Callable
+import gc
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from ..filters import Filters
@@ -31,6 +33,19 @@ def load_corpus(source: Path | str | None = None, *, seed: int = 1, split: str =
     if source is None or str(source) == BUILTIN:
         corpus = synthetic_corpus(seed)
     else:
-        found = filter(None, (read(Path(source)) for read in READERS))
-        corpus = next(found, None) or read_tuna(Path(source))
+        with _without_collection():
+            found = filter(None, (read(Path(source)) for read in READERS))
+            corpus = next(found, None) or read_tuna(Path(source))
     return Filters(splits=[split]).apply(corpus) if split else corpus
+
+
+@contextmanager
+def _without_collection() -> Iterator[None]:
+    """A corpus is a million objects and no garbage. Looking for some would double the time."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable
 from functools import lru_cache
-from itertools import zip_longest
+from itertools import starmap, zip_longest
 from pathlib import Path
 from xml.etree.ElementTree import Element, SubElement
 
@@ -37,6 +37,7 @@ SPEAKER_IN_ID = re.compile(r"s?([a-z]*\d+)t\d+", re.IGNORECASE)
 # A corpus repeats a few dozen properties many thousands of times: keep one copy of each.
 _property = lru_cache(maxsize=4096)(tuna_spelling)
 _NOTHING = Description()
+_UNRELATED = frozenset[Relation]()
 
 
 def trials_in(root: Element) -> list[Element]:
@@ -132,19 +133,19 @@ def _scene(trial: Element, source: Path, place: str) -> Scene:
         raise InputError(f"{place}: needs 2 to {MOST_ENTITIES} entities, and has {len(elements)}.")
     entities: dict[str, Entity] = {}
     problems: list[str] = []
+    cells = []
     for number, element in enumerate(elements, 1):
         name = element.get("ID") or str(number)
-        stated = [
-            _property(part.get("NAME", ""), part.get("VALUE", ""))
-            for part in element
-            if part.tag in ATTRIBUTE_TAGS
-        ]
-        properties = frozenset(p for p in stated if not p.is_placeholder)
-        problems += [f"{place}, entity {name}: {fault}." for fault in _faults(properties)]
+        properties, cell, faults = _looks(
+            *[(p.get("NAME", ""), p.get("VALUE", "")) for p in element if p.tag in ATTRIBUTE_TAGS]
+        )
+        if faults:
+            problems += [f"{place}, entity {name}: {fault}." for fault in faults]
+        if cell:
+            cells.append(cell)
         while name in entities:  # an id may name a picture, and a picture may be shown twice
             name += "'"
-        edges = (Relation(e.get("NAME", ""), e.get("TO", "")) for e in element.findall("RELATION"))
-        entities[name] = Entity(name, properties, element.get("IMAGE") or None, frozenset(edges))
+        entities[name] = Entity(name, properties, element.get("IMAGE") or None, _relations(element))
     if problems:
         raise InputError(*problems)
     target, *distractors = entities.values()
@@ -153,12 +154,30 @@ def _scene(trial: Element, source: Path, place: str) -> Scene:
         or guess_domain(entities.values())
         or source.resolve().parent.name
     )
-    cells = [cell for entity in entities.values() if (cell := entity.cell)]
     frame = next(trial.iter("DOMAIN"), trial)
-    grid = parse_grid(f"{frame.get('COLUMNS')}x{frame.get('ROWS')}") or GRID
+    grid = _grid(frame.get("COLUMNS"), frame.get("ROWS"))
     columns, rows = map(max, zip(grid, *cells, strict=True))
     name = scene_id(domain, target, distractors)
     return Scene(name, domain, target, tuple(distractors), columns, rows)
+
+
+def _relations(entity: Element) -> frozenset[Relation]:
+    if not (edges := entity.findall("RELATION")):
+        return _UNRELATED
+    return frozenset(Relation(edge.get("NAME", ""), edge.get("TO", "")) for edge in edges)
+
+
+@lru_cache(maxsize=256)
+def _grid(columns: str | None, rows: str | None) -> tuple[int, int]:
+    return parse_grid(f"{columns}x{rows}") or GRID
+
+
+@lru_cache(maxsize=32_768)
+def _looks(*stated: tuple[str, str]) -> tuple[AttributeSet, tuple[int, int] | None, list[str]]:
+    """An entity's properties, its cell, and what is wrong with them."""
+    properties = frozenset(p for p in starmap(_property, stated) if not p.is_placeholder)
+    faults = _faults(properties)
+    return properties, None if faults else Entity("", properties).cell, faults
 
 
 def _faults(properties: AttributeSet) -> list[str]:

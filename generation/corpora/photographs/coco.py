@@ -15,7 +15,7 @@ from ....files.members import PICTURE_SUFFIXES, Member, files_in, is_zip, on_dis
 from ....files.pickles import unpickling
 from ....files.records import parse_json
 from ...scene import AttributeSet, Columns, Corpus, Entity, Item, Photograph, Region
-from .scenes import NOTHING, Gathering, in_words, of_category, without_collection
+from .scenes import NOTHING, Gathering, in_words, of_category
 
 INSTANCES = re.compile(r"(.*instances.*|_?annotations(\.coco)?)\.json", re.IGNORECASE)
 REFS = re.compile(r"refs.*\.(p|pkl|pickle)", re.IGNORECASE)
@@ -114,14 +114,13 @@ def _read(top: Path, members: Sequence[Member], named: Member | None) -> Corpus 
             "items. Give the one that you mean as the corpus, or remove the other."
         )
     name = top.resolve().stem if top.is_file() else top.resolve().name
-    with without_collection():
-        if refs:
-            with unpickling(refs[0].read, refs[0].path) as as_json:
-                regions = _regions(instances[0])
-                listed = parse_json(as_json(), list[_Ref], refs[0].path)
-            items = tuple(_referred(listed, regions, name, refs[0].path))
-        else:
-            items = tuple(_every_region(_regions(instances[0]), name))
+    if refs:
+        with unpickling(refs[0].read, refs[0].path) as as_json:
+            regions = _regions(instances[0])
+            listed = parse_json(as_json(), list[_Ref], refs[0].path)
+        items = tuple(_referred(listed, regions, name, refs[0].path))
+    else:
+        items = tuple(_every_region(_regions(instances[0]), name))
     if not items:
         raise InputError(f"{(refs or instances)[0].path}: holds no region that can be a target.")
     pictures = top if top.is_file() and _holds_pictures(top) else None

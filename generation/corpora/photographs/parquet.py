@@ -12,7 +12,7 @@ from ....errors import InputError
 from ....files.members import files_in
 from ....files.parquet import SUFFIX, embedded_name, read_rows
 from ...scene import Corpus, Entity, Item, Photograph, Region
-from .scenes import NOTHING, Gathering, in_words, without_collection
+from .scenes import NOTHING, Gathering, in_words
 
 # Each row's file_name ends in a number of its own, also where rows share a photograph.
 ROW_NUMBER = re.compile(r"(?<=_\d{12})_\d+(?=\.\w+$)")
@@ -38,8 +38,7 @@ def read_parquet(path: Path) -> Corpus | None:
     if not files:
         return None
     name = path.resolve().stem if path.is_file() else path.resolve().name
-    with without_collection():
-        items = _items(files, name)
+    items = _items(files, name)
     if not items:
         raise InputError(f"{path}: holds no region that can be a target.")
     return Corpus(name, items, pictures=files[0].parent)

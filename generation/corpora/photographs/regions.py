@@ -9,7 +9,7 @@ from ....files.members import portable
 from ...scene import Corpus, Entity, Item, Photograph, Region
 from ...spelling import fold_value, label
 from ..materials.folder import REGIONS, SHEET_SUFFIXES, find_sheet
-from .scenes import Gathering, in_words, of_category, without_collection
+from .scenes import Gathering, in_words, of_category
 
 BOX = ("x", "y", "width", "height")
 NOT_KEPT = (
@@ -42,8 +42,7 @@ def read_regions(path: Path) -> Corpus | None:
             "the top left, or else a mask picture in the column 'mask'."
         )
     name = sheet.resolve().parent.name
-    with without_collection():
-        items = _items(dict(zip(table.index, table.to_dict("records"), strict=True)), sheet, name)
+    items = _items(dict(zip(table.index, table.to_dict("records"), strict=True)), sheet, name)
     synthetic = "synthetic" in table and "1" in map(fold_value, table["synthetic"].unique())
     return Corpus(name, items, "", synthetic, pictures=sheet.parent)
 

@@ -1,8 +1,6 @@
 """What the readers share: every region of a photograph is a distractor for the others."""
 
-import gc
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
 from functools import lru_cache
 from typing import Any
 
@@ -77,15 +75,3 @@ def in_words(texts: Sequence[str]) -> tuple[Reference, ...]:
     """References of which only the words are known."""
     words = [" ".join(text.split()) for text in texts[:MOST_REFERENCES]]
     return tuple([Reference(NOTHING, text, False) for text in words if text])
-
-
-@contextmanager
-def without_collection() -> Iterator[None]:
-    """A corpus is a million objects and no garbage. Looking for some would double the time."""
-    was_on = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_on:
-            gc.enable()

@@ -48,7 +48,7 @@ def zip_that_lies_about_its_size(folder):
         (xml(laughs), "declares entities"),
         (xml(lambda: '<!DOCTYPE a [<!ENTITY e SYSTEM "b.txt">]><a>&e;</a>'), "declares entities"),
         (xml(lambda: '<!DOCTYPE a [<!ATTLIST a b CDATA "c">]><a/>'), "or attributes"),
-        (xml(lambda: "<a>" * 1_000_000), "nested deeper than the limit"),
+        (xml(lambda: "<a>" * 250_000 + "</a>" * 250_000), "nested deeper than the limit"),
         (xml(lambda: f"<a>{'<b/>' * 1_000_000}</a>"), "limit of 300,000 elements"),
         (xml(lambda: " " * 20_000_001), "limit of 20 MB"),
         (xml(lambda: "<a" + "".join(f' b{n}=""' for n in range(10**6)) + "/>"), "a tag is longer"),
