@@ -9,6 +9,7 @@ from ..files.pictures.run_lengths import Span, outline_of, spans_of
 from .base import Frozen
 
 MOST_SIDE = 30_000
+SHUFFLED = "shuffled"  # the remark on a display whose places are not the scene's own
 
 
 class Thing(Frozen):
@@ -25,7 +26,7 @@ class Thing(Frozen):
 
 
 class Display(Frozen):
-    """Things in a frame, which is measured in a grid's cells or a photograph's pixels."""
+    """Things in a frame, which is measured in a grid's cells or else in pixels."""
 
     kind: str  # a key of `experiment.displays.kinds.DISPLAYS`
     scene: str
@@ -40,6 +41,15 @@ class Display(Frozen):
     @property
     def pictures(self) -> list[str]:
         return [name for name in (self.backdrop, *(one.picture for one in self.things)) if name]
+
+    @property
+    def is_in_cells(self) -> bool:
+        return not self.backdrop and all(one.box[2:] == (1, 1) for one in self.things)
+
+    @property
+    def is_shuffled(self) -> bool:
+        """If so, nothing that a phrase says about places is there to be seen."""
+        return SHUFFLED in self.remarks
 
     def spans(self, at: int) -> list[Span]:
         """The pixels of the thing `at`, if it has a mask."""

@@ -9,7 +9,6 @@ from operator import ne
 from ...frozen.design import Design, Trial
 from ...frozen.factors import cell_name, noun_for
 from ...generation.scene import LOCATION
-from ..displays.grid import SHUFFLED
 from ..displays.kinds import DISPLAYS
 from .concerns import Concern, grouped
 
@@ -54,7 +53,7 @@ def _phrases(design: Design) -> Iterator[Concern]:
         (
             "positions",
             "Naming a position, where pictures are placed at random",
-            lambda trial: SHUFFLED in design.display_of(trial).remarks and _names_a_place(trial),
+            lambda trial: design.display_of(trial).is_shuffled and _names_a_place(trial),
         ),
         (
             "unsaid",

@@ -7,7 +7,7 @@ from ...errors import InputError
 from ...files.finding import MediaFolder
 from ...files.sounds import SOUND_SUFFIXES, checked_sound, name_for
 from ...frozen.design import Prompt
-from ..displays.base import Workbench
+from ..displays.workbench import Workbench
 from ..settings.model import Settings
 from ..settings.paths import recordings_folders
 

@@ -4,12 +4,9 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any, ClassVar, NamedTuple
 
-from ...files.finding import MediaFolder
-from ...files.pictures.picture import Picture
-from ...files.sounds import Sound
-from ...frozen.base import short_hash
 from ...frozen.display import Display
 from ...generation.scene import Entity, Item, Scene, without_location
+from .workbench import Workbench
 
 Press = int | tuple[float, float]  # an index of the display's things, or a point in its frame
 
@@ -23,25 +20,15 @@ class Hit(NamedTuple):
     distance: float | None = None  # from the target, if the press was a point
 
 
-class Workbench:
-    """What displays are made with. It collects the pictures that they show, and recordings."""
-
-    def __init__(self, folder: MediaFolder | None, seed: int, *, varies: bool = True) -> None:
-        self.folder, self.seed = folder, seed
-        self.varies = varies  # whether a scene that comes again is drawn differently
-        self.pictures: dict[str, bytes] = {}
-
-    def keep(self, picture: Picture | Sound) -> str:
-        """Returns the name under which it will be served."""
-        name = short_hash(picture.data) + picture.suffix
-        self.pictures[name] = picture.data
-        return name
-
-
 class DisplayKind(ABC):
+    """The defaults suit a display on which people choose one of the things' own pictures."""
+
     instruction = "step_pick"  # the message that tells participants how to answer
     seen_once = False  # whether a design keeps people from meeting a scene again
-    cautions: ClassVar[Mapping[str, str]] = {}  # what `check` says about each topic of `risks`
+    cautions: ClassVar[Mapping[str, str]] = {  # what `check` says about each topic of `risks`
+        "twins": "A distractor looks like the target in these items, so only a position tells "
+        "them apart."
+    }
 
     @abstractmethod
     def suits(self, scene: Scene) -> bool:
@@ -59,13 +46,15 @@ class DisplayKind(ABC):
     def screen_needs(self, displays: Sequence[Display]) -> dict[str, int]:
         """The least `width` and `height` in CSS pixels, and what else its module sizes it by."""
 
-    @abstractmethod
     def hit(self, display: Display, target: int, press: Press) -> Hit:
         """What a press fell on. Raises `RefusedError` if it is impossible on this display."""
+        if not isinstance(press, int) or press >= len(display.things):
+            raise RefusedError("There is no such picture.")
+        return Hit(press)
 
-    @abstractmethod
     def press_on(self, display: Display, thing: int, draw: Callable[[], float]) -> Press:
         """A simulated press. `draw` gives random numbers from 0 to 1."""
+        return thing
 
     def chance(self, display: Display, target: int) -> float:
         """How often a blind guess is right."""
@@ -73,9 +62,13 @@ class DisplayKind(ABC):
 
     def risks(self, display: Display, target: int) -> Iterator[tuple[str, str]]:
         """Topics of `cautions` that apply to an item, each with any details."""
-        return (
-            (topic, words) for topic, words in display.remarks.items() if topic in self.cautions
-        )
+        own = display.things[target]
+        if any(
+            other.picture == own.picture or (other.label and other.label == own.label)
+            for other in display.things
+            if other is not own
+        ):
+            yield "twins", ""
 
 
 def label_of(entity: Entity) -> str:

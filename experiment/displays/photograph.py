@@ -8,7 +8,8 @@ from typing import Any, ClassVar
 from ...errors import InputError
 from ...frozen.display import MOST_SIDE, Display, Thing
 from ...generation.scene import Entity, Item, Scene
-from .base import DisplayKind, Hit, Press, RefusedError, Workbench, label_of
+from .base import DisplayKind, Hit, Press, RefusedError, label_of
+from .workbench import Workbench
 
 # These two are shares of the picture's longer side.
 TOLERANCE = 0.01
@@ -80,7 +81,7 @@ class PhotographWithRegions(DisplayKind):
         return min(1, display.area(target) / (display.width * display.height))
 
     def risks(self, display: Display, target: int) -> Iterator[tuple[str, str]]:
-        yield from super().risks(display, target)
+        yield from display.remarks.items()
         if sqrt(area := display.area(target)) < SMALLEST_TARGET * max(
             display.width, display.height
         ):

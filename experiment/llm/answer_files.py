@@ -17,7 +17,7 @@ from ...frozen.display import Display
 from ...generation.spelling import label
 from ...generation.submissions import item_key
 from .listener import Answer, Units, in_frame, is_inside, unable_in
-from .views import CELL_PX
+from .views import own_scale
 
 CHOSEN = ("chosen", "entity")
 PLACES = (("x", "y"), ("point_x", "point_y"), ("xmin", "ymin", "xmax", "ymax"))
@@ -78,7 +78,7 @@ def _read(path: Path, required: list[str], factors: list[str]) -> pd.DataFrame:
 
 def _answer(row: Mapping[Any, Any], place: list[float], display: Display, units: Units) -> Answer:
     if place:
-        return Answer(place=in_frame(place, display, units, 1 if display.backdrop else CELL_PX))
+        return Answer(place=in_frame(place, display, units, own_scale(display)))
     chosen = next((row[name] for name in CHOSEN if row.get(name)), "")
     things = {label(thing.id): at for at, thing in enumerate(display.things)}
     if (name := item_key(chosen)) in things:

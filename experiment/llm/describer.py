@@ -61,12 +61,13 @@ def failures(design: Design) -> list[str]:
 def _in_words(display: Display, scene: Scene, target: int) -> Iterator[str]:
     numbers = {thing.id: number for number, thing in enumerate(display.things, 1)}
     relations = {entity.id: sorted(entity.relations) for entity in scene.entities}
+    is_in_cells = display.is_in_cells
     for at, thing in enumerate(display.things):
         x, y, width, height = thing.box
-        place = f"column {x + 1:g} of {display.width} from the left, "
-        place += f"row {y + 1:g} of {display.height} from the top"
-        if display.backdrop:
-            place = f"{width:.0f} by {height:.0f} pixels at x={x:.0f}, y={y:.0f} from the top left"
+        place = f"{width:.0f} by {height:.0f} pixels at x={x:.0f}, y={y:.0f} from the top left"
+        if is_in_cells:
+            place = f"column {x + 1:g} of {display.width} from the left, "
+            place += f"row {y + 1:g} of {display.height} from the top"
         related = (f"{name} {numbers[other]}" for name, other in relations[thing.id])
-        facts = filter(None, (thing.label, place, *(related if scene.is_laid_out else ())))
+        facts = filter(None, (thing.label, place, *(() if display.is_shuffled else related)))
         yield f"{at + 1}{' (the target)' * (at == target)}: {'; '.join(facts)}"

@@ -9,6 +9,11 @@ from ...frozen.display import Display
 CELL_PX, LONGEST_SIDE = 200, 1600
 
 
+def own_scale(display: Display) -> int:
+    """Pixels to a unit of its frame, at full size."""
+    return CELL_PX if display.is_in_cells else 1
+
+
 @dataclass(frozen=True)
 class ModelView:
     """A describer's has its `marked` thing. A listener's has nothing of the target."""
@@ -34,7 +39,7 @@ class ModelView:
     def scale(self) -> float:
         """Pixels to a unit of the display's frame."""
         longest = max(self.display.width, self.display.height)
-        return min(1 if self.display.backdrop else CELL_PX, LONGEST_SIDE / longest)
+        return min(own_scale(self.display), LONGEST_SIDE / longest)
 
     @property
     def size(self) -> tuple[int, int]:

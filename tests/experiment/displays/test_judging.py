@@ -14,8 +14,9 @@ from pycocotools.coco import COCO
 from scipy.ndimage import distance_transform_edt
 
 from refexp.errors import InputError
-from refexp.experiment.displays.base import RefusedError, Workbench
+from refexp.experiment.displays.base import RefusedError
 from refexp.experiment.displays.kinds import DISPLAYS
+from refexp.experiment.displays.workbench import Workbench
 from refexp.files.finding import MediaFolder
 from refexp.files.pictures.masks import mask_of_picture, mask_of_segmentation
 from refexp.files.pictures.photographs import checked_photograph
