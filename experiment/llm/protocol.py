@@ -1,25 +1,34 @@
 """One request of the OpenAI chat protocol. Only this module sees the key, or opens a connection."""
 
 import os
+from collections import defaultdict
 from typing import Any
 
 import msgspec
 import openai
+from pydantic import HttpUrl, ValidationError
 
 from ...errors import InputError
 from .calls import Call, Reply
 
-# Not OPENAI_API_KEY, which would then go to whichever address was named.
-KEY_VARIABLE = "REFEXP_API_KEY"
-TIMEOUT_S, RETRIES = (
-    300,
-    6,
-)  # the client waits as long as Retry-After says, or twice as long each time
+# Whoever can edit a study, as in its console, can name any address. So the key's owner says in
+# the environment which server it is for.
+KEY_VARIABLE, ADDRESS_VARIABLE = "REFEXP_API_KEY", "REFEXP_API_ADDRESS"
+TIMEOUT_S = 300
+RETRIES = 6  # the client waits as long as Retry-After says, or twice as long each time
+MOST_TOKENS = 16_000  # room to reason, and an end to the bill of a model that loops
+# Most servers know the first. One that refuses both has a lower limit of its own.
+LIMITS = ("max_tokens", "max_completion_tokens")
 MOST_REPLY_LENGTH, MOST_QUOTED = 1_000_000, 300
 FILTERED = ("content_filter", "content_policy_violation")
 SENT_HEADERS = ("host", "accept", "accept-encoding", "content-type", "content-length", "user-agent")
+KEY_ADVICE = (
+    f" The key is read from the environment variable {KEY_VARIABLE}, and is sent only to the "
+    f"server whose address is in {ADDRESS_VARIABLE}."
+)
 ADVICE = {
-    401: f" The key is read from the environment variable {KEY_VARIABLE}.",
+    401: KEY_ADVICE,
+    403: KEY_ADVICE,
     404: " Check the model's name, and the address, which usually ends in /v1.",
     429: " Try later, or with fewer calls at once.",
 }
@@ -52,12 +61,17 @@ class Connection:
         self._key = os.environ.get(KEY_VARIABLE, "").strip()
         if not (self._key.isascii() and self._key.isprintable()):
             raise InputError(f"{KEY_VARIABLE} holds a character that no key has.")
+        try:
+            address = os.environ.get(ADDRESS_VARIABLE, "").strip()
+            self._key_is_for = _origin(address) if address else None
+        except ValidationError:
+            raise InputError(f"{ADDRESS_VARIABLE} must start with http:// or https://.") from None
         # A redirect would send the pictures to an address that nobody named.
         self._http = openai.DefaultHttpxClient(
             follow_redirects=False, event_hooks={"request": [self._set_headers]}
         )
         self._clients: dict[str, openai.OpenAI] = {}
-        self._fixed_temperature: set[str] = set()
+        self._refused = defaultdict[tuple[str, str], set[str]](set)  # by address and model
 
     def close(self) -> None:
         self._http.close()
@@ -72,17 +86,23 @@ class Connection:
             "model": model,
             "messages": [{"role": "user", "content": parts if picture else call.text}],
         }
-        if model not in self._fixed_temperature:
+        refused = self._refused[address, model]
+        if "temperature" not in refused:
             request["temperature"] = 0
+        if limit := next((name for name in LIMITS if name not in refused), None):
+            request[limit] = MOST_TOKENS
         try:
             body = self._client(address).post("/chat/completions", cast_to=str, body=request)
         except openai.APIStatusError as error:
             said = self._without_key(error.response.text)
             if error.param == "temperature" and "temperature" in request:  # as reasoning models do
-                self._fixed_temperature.add(model)
+                refused.add("temperature")
                 return self.ask(call, picture)
             if error.code in FILTERED:
                 return Reply(model, call.text, "", "refused", said)
+            if limit and error.status_code in (400, 422) and "tokens" in said:
+                refused.add(limit)
+                return self.ask(call, picture)
             advice = ADVICE.get(error.status_code, "")
             raise InputError(
                 f"{address} answered {error.status_code}: {_quoted(said)}{advice}"
@@ -108,12 +128,17 @@ class Connection:
         """The client adds what the environment holds for OpenAI, which is not this server's."""
         for name in set(request.headers).difference(SENT_HEADERS):
             del request.headers[name]
-        if self._key:
+        if self._key and _origin(str(request.url)) == self._key_is_for:
             request.headers["Authorization"] = f"Bearer {self._key}"
 
     def _without_key(self, text: str) -> str:
         """Servers quote it in errors. A few letters, as for a local server, may be any word."""
         return text.replace(self._key, "[key]") if len(self._key) >= 8 else text
+
+
+def _origin(address: str) -> tuple[str, str | None, int | None]:
+    url = HttpUrl(address)
+    return url.scheme, url.host, url.port
 
 
 def _read(call: Call, body: str) -> Reply:

@@ -107,6 +107,17 @@ def test_a_model_with_a_fixed_temperature_is_asked_without_one(chat, ask):
     assert [one.get("temperature") for one in chat.requests] == [0, None, None]
 
 
+@pytest.mark.parametrize("known", ["max_tokens", "max_completion_tokens", None])
+def test_a_reply_is_limited_in_whichever_way_the_server_knows(chat, ask, known):
+    def limits(request):
+        return {name: most for name, most in request.items() if name.endswith("tokens")}
+
+    unknown = failure(400, message="That limit of tokens is not supported.")
+    chat.reply = lambda one: unknown if limits(one).keys() - {known} else "yes"
+    assert ask("a")[0].text == "yes"
+    assert limits(chat.requests[-1]) == ({known: 16_000} if known else {})
+
+
 def test_what_is_no_completion_is_named_and_not_kept_and_no_redirect_is_followed(chat, ask):
     chat.reply = lambda _: (200, {"choices": []})
     with pytest.raises(InputError, match="sent no chat completion"):
@@ -127,6 +138,7 @@ def test_only_our_key_is_sent_and_it_reaches_no_file_or_message(chat, ask, tmp_p
     monkeypatch.delenv("REFEXP_API_KEY", raising=False)
     ask("without")
     monkeypatch.setenv("REFEXP_API_KEY", KEY)
+    monkeypatch.setenv("REFEXP_API_ADDRESS", chat.address)
     chat.reply = lambda _: f"your key is {KEY}"
     ask("with")
     assert chat.headers[1]["Authorization"] == f"Bearer {KEY}"
@@ -134,6 +146,23 @@ def test_only_our_key_is_sent_and_it_reaches_no_file_or_message(chat, ask, tmp_p
     assert not [file for file in tmp_path.rglob("*.json") if KEY in file.read_text("utf-8")]
     chat.reply = lambda _: failure(401, message=f"{KEY} is wrong")
     with pytest.raises(InputError, match=r"\[key\] is wrong.*REFEXP_API_KEY"):
+        ask("again")
+
+
+def test_the_key_goes_only_to_the_server_that_its_owner_named(chat, ask, monkeypatch):
+    monkeypatch.setenv("REFEXP_API_KEY", KEY)
+    monkeypatch.delenv("REFEXP_API_ADDRESS", raising=False)
+    ask("no server is named")
+    with ChatServer() as own:
+        monkeypatch.setenv("REFEXP_API_ADDRESS", f"{own.address}/")
+        ask("named", model=own.model())
+        chat.reply = lambda _: failure(401)
+        with pytest.raises(InputError, match="REFEXP_API_ADDRESS"):
+            ask("another server")
+    assert [one["Authorization"] for one in own.headers] == [f"Bearer {KEY}"]
+    assert [one["Authorization"] for one in chat.headers] == [None, None]
+    monkeypatch.setenv("REFEXP_API_ADDRESS", "127.0.0.1")
+    with pytest.raises(InputError, match="must start with http"):
         ask("again")
 
 
