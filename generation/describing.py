@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from ..errors import InputError, suggest
 from ..progress import Progress
-from .algorithms.base import System, Trained
+from .algorithms.base import System, Trained, without_references
 from .algorithms.incremental import FixedOrder
 from .algorithms.registry import SystemLike, resolve_systems
 from .scene import Corpus, Description, Item
@@ -59,10 +59,10 @@ def describe_folds(
     for fold in folds:
         trained = [Trained(system, fold.training) for system in systems]
         for item in fold.test:  # item by item, so that all systems share the work on its scene
-            said = []
+            said, hidden = [], without_references(item)
             for model in trained:
                 try:
-                    said.append(model.describe(item))
+                    said.append(model.describe(item if model.system.sees_references else hidden))
                 except SearchBudgetError:
                     raise  # the next scene would take as long again
                 except InputError as error:

@@ -1,9 +1,10 @@
 """What a description is true of."""
 
 from collections.abc import Iterable
+from functools import lru_cache
 from typing import NamedTuple
 
-from .scene import Description, Entity, Scene
+from .scene import LOOKS_KEPT, AttributeSet, Description, Entity, Scene
 
 NEXT_TO = "next-to"
 
@@ -69,7 +70,7 @@ def relations_in(descriptions: Iterable[Description]) -> set[str]:
 
 def is_true_of(description: Description, entity: Entity, scene: Scene) -> bool:
     """Whether everything said holds of `entity`. Placeholders such as `other` say nothing."""
-    return all(p.is_placeholder for p in description.attributes - entity.properties) and all(
+    return _claims(description.attributes) <= entity.properties and all(
         any(is_true_of(landmark, other, scene) for other in related(entity, relation, scene))
         for relation, landmark in description.landmarks
     )
@@ -77,7 +78,16 @@ def is_true_of(description: Description, entity: Entity, scene: Scene) -> bool:
 
 def fitting_entities(description: Description, scene: Scene) -> list[Entity]:
     """The entities that a listener could take the description to mean."""
-    return [entity for entity in scene.entities if is_true_of(description, entity, scene)]
+    claims = _claims(description.attributes)
+    fitting = [entity for entity in scene.entities if claims <= entity.properties]
+    if description.landmarks:
+        return [entity for entity in fitting if is_true_of(description, entity, scene)]
+    return fitting
+
+
+@lru_cache(maxsize=LOOKS_KEPT)
+def _claims(attributes: AttributeSet) -> AttributeSet:
+    return frozenset(p for p in attributes if not p.is_placeholder)
 
 
 def is_phrase_only(description: Description) -> bool:

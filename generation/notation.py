@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Callable, Iterator
+from functools import lru_cache
 from urllib.parse import unquote
 
 from ..errors import InputError
-from .scene import Description, Landmark, Property
+from .scene import LOOKS_KEPT, Description, Landmark, Property
 from .search import alphabetical
 
 MOST_NESTING = 10
@@ -23,6 +24,7 @@ _TOKEN = re.compile(
 )
 
 
+@lru_cache(maxsize=LOOKS_KEPT)
 def format_description(description: Description) -> str:
     parts = [
         f"{_escape(name)}={_escape(value)}"

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -12,6 +13,7 @@ LOCATION = frozenset({COLUMN, ROW})
 
 # What annotators wrote for words that match no value. They count in scores, but cannot be said.
 PLACEHOLDERS = frozenset({"other", "unknown"})
+LOOKS_KEPT = 2**14  # in a cache by attribute set: a large corpus has far fewer sets than entities
 
 
 class Property(NamedTuple):
@@ -66,13 +68,12 @@ class Entity:
     region: Region | None = None
 
     def value(self, name: str) -> str | None:
-        return next((p.value for p in self.properties if p.name == name), None)
+        return _value(self.properties, name)
 
     @property
     def cell(self) -> tuple[int, int] | None:
         """(column, row), or None unless both are known."""
-        column, row = self.value(COLUMN), self.value(ROW)
-        return (int(column), int(row)) if column and row else None
+        return _cell(self.properties)
 
 
 @dataclass(frozen=True, slots=True)
@@ -86,6 +87,11 @@ class Scene:
     columns: int = 5
     rows: int = 3
     photograph: Photograph | None = None  # which then takes the place of the grid
+
+    def __hash__(self) -> int:
+        # Scenes are the keys of caches, and a frozenset remembers its hash.
+        others = [other.properties for other in self.distractors]
+        return hash((self.id, self.target.id, self.target.properties, *others))
 
     @property
     def entities(self) -> tuple[Entity, ...]:
@@ -146,7 +152,7 @@ class Item:
     @property
     def annotated(self) -> tuple[Reference, ...]:
         """The references that can train a system, or score one."""
-        return tuple(reference for reference in self.references if reference.is_annotated)
+        return tuple([reference for reference in self.references if reference.is_annotated])
 
 
 @dataclass(frozen=True, slots=True)
@@ -167,9 +173,10 @@ class Description:
     def keeping(self, is_kept: Callable[[Property], bool]) -> Description:
         """With only these properties, of landmarks too."""
         landmarks = tuple(Landmark(name, other.keeping(is_kept)) for name, other in self.landmarks)
-        return replace(
-            self, attributes=frozenset(filter(is_kept, self.attributes)), landmarks=landmarks
-        )
+        attributes = frozenset(filter(is_kept, self.attributes))
+        if attributes == self.attributes and landmarks == self.landmarks:
+            return self
+        return replace(self, attributes=attributes, landmarks=landmarks)
 
 
 @dataclass(frozen=True, slots=True)
@@ -201,5 +208,16 @@ def is_unlocated(stated: Property) -> bool:
     return stated.name not in LOCATION
 
 
+@lru_cache(maxsize=LOOKS_KEPT)
 def without_location(properties: AttributeSet) -> AttributeSet:
-    return frozenset(p for p in properties if p.name not in LOCATION)
+    return frozenset(filter(is_unlocated, properties))
+
+
+def _value(properties: AttributeSet, name: str) -> str | None:
+    return next((p.value for p in properties if p.name == name), None)
+
+
+@lru_cache(maxsize=LOOKS_KEPT)
+def _cell(properties: AttributeSet) -> tuple[int, int] | None:
+    column, row = _value(properties, COLUMN), _value(properties, ROW)
+    return (int(column), int(row)) if column and row else None

@@ -9,7 +9,7 @@ from math import inf
 from operator import or_
 
 from ..errors import InputError
-from .scene import AttributeSet, Property, Scene
+from .scene import LOOKS_KEPT, AttributeSet, Property, Scene
 
 SEARCH_BUDGET = 2_000_000  # steps for one scene
 
@@ -37,11 +37,17 @@ class Budget:
 @lru_cache(maxsize=1024)
 def exclusions(scene: Scene) -> Mapping[Property, int]:
     """For each of the target's properties, in alphabetical order, whom it rules out."""
-    others = [distractor.properties for distractor in scene.distractors]
-    return {
-        candidate: sum(1 << at for at, other in enumerate(others) if candidate not in other)
-        for candidate in sorted(scene.target.properties, key=alphabetical)
-    }
+    target = scene.target.properties
+    masks = dict.fromkeys(alphabetically(target), 0)
+    for at, other in enumerate(scene.distractors):
+        for lacking in target - other.properties:
+            masks[lacking] |= 1 << at
+    return masks
+
+
+@lru_cache(maxsize=LOOKS_KEPT)
+def alphabetically(properties: AttributeSet) -> tuple[Property, ...]:
+    return tuple(sorted(properties, key=alphabetical))
 
 
 def alphabetical(candidate: Property) -> tuple[str, str]:
@@ -55,7 +61,7 @@ def union(masks: Iterable[int]) -> int:
 def remaining(scene: Scene, given: Iterable[Property] = ()) -> int:
     """The distractors that `given` leaves, of those that any property can rule out."""
     masks = exclusions(scene)
-    return union(masks.values()) & ~union(masks[candidate] for candidate in given)
+    return union(masks.values()) & ~union(map(masks.__getitem__, given))
 
 
 def first_cheapest_set(
@@ -88,6 +94,15 @@ def first_cheapest_cover(
         if costs[at] == 0 and mask & goal:
             chosen.append(at)
             goal &= ~mask
+    useful = [at for at, mask in enumerate(masks) if mask & goal]
+    if not useful:
+        return chosen
+    # Most scenes need no search: nothing beats one mask of the lowest cost that does it all.
+    goal &= union(masks)
+    lowest = min([costs[at] for at in useful])
+    for at in useful:
+        if costs[at] == lowest and masks[at] & goal == goal:
+            return [*chosen, at]
     # Discounts that halve from one mask to the next, and together stay below one unit of cost,
     # leave a single cheapest cover, so that the search need not visit every tie.
     count = len(masks)
@@ -110,7 +125,7 @@ def cheapest_covers(
         for at in options:
             covers[at] |= 1 << bit
     floors = [costs[options[0]] for options in ways]
-    unrelated = [~union(covers[at] for at in options) for options in ways]
+    unrelated = [~union(map(covers.__getitem__, options)) for options in ways]
     best_cost, best = inf, []
 
     def extend(left: int, cost: int, chosen: tuple[int, ...], barred: int) -> None:
@@ -143,10 +158,7 @@ def cheapest_covers(
 
 def _ways_to_cover(goal: int, masks: Sequence[int], costs: Sequence[int]) -> list[tuple[int, ...]]:
     """For each distinct distractor, the masks that cover it, cheapest first. Fewest ways first."""
-    useful = sorted((at for at, mask in enumerate(masks) if mask & goal), key=costs.__getitem__)
-    ways = {
-        tuple(at for at in useful if masks[at] >> bit & 1)
-        for bit in range(goal.bit_length())
-        if goal >> bit & 1
-    }
+    useful = sorted([at for at, mask in enumerate(masks) if mask & goal], key=costs.__getitem__)
+    bits = [1 << bit for bit in range(goal.bit_length()) if goal >> bit & 1]
+    ways = {tuple([at for at in useful if masks[at] & bit]) for bit in bits}
     return sorted(ways - {()}, key=lambda options: (len(options), options))

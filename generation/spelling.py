@@ -2,7 +2,9 @@
 
 import re
 import unicodedata
+from functools import lru_cache
 
+from ..files.names import label
 from .scene import Property
 
 SYNONYMS = (
@@ -18,15 +20,12 @@ def is_unspaced(character: str) -> bool:
     return unicodedata.name(character, "").startswith(UNSPACED)
 
 
-def label(text: str) -> str:
-    """Lower case, single spaces and composed accents."""
-    return unicodedata.normalize("NFC", " ".join(text.split())).lower()
-
-
+@lru_cache(maxsize=4096)
 def fold_name(name: str) -> str:
     return re.sub(r"[ _-]+", "-", label(name))
 
 
+@lru_cache(maxsize=4096)
 def fold_value(value: str) -> str:
     """Booleans become 0 and 1, and numbers lose what a cell's format adds: "2,50" is "2.5"."""
     value = label(value)
@@ -35,6 +34,7 @@ def fold_value(value: str) -> str:
     return SYNONYMS.get(value, value)
 
 
+@lru_cache(maxsize=4096)
 def fold(name: str, value: str) -> Property:
     return Property(fold_name(name), fold_value(value))
 

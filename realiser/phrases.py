@@ -2,13 +2,23 @@
 
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import lru_cache
 from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple, Self
 
 from ..errors import InputError
 from ..generation.notation import parse_description
-from ..generation.scene import COLUMN, ROW, AttributeSet, Description, Landmark, Property, Scene
+from ..generation.scene import (
+    COLUMN,
+    LOOKS_KEPT,
+    ROW,
+    AttributeSet,
+    Description,
+    Landmark,
+    Property,
+    Scene,
+)
 from ..generation.spelling import fold, fold_name, label
 from .lexicon import GROUPS, Entry, Gender, Lexicon
 from .loading import SLOT, load_lexicon
@@ -36,6 +46,9 @@ class Realiser:
     def __init__(self, lexicon: Lexicon) -> None:
         self._lexicon = lexicon
         self.language = lexicon.language
+        # Systems and speakers say the same few things of many scenes.
+        self._wording = lru_cache(LOOKS_KEPT)(self._choose_words)
+        self._phrase = lru_cache(LOOKS_KEPT)(self._checked_phrase)
 
     @classmethod
     def load(cls, language: str, lexicons: Sequence[Path] = ()) -> Self:
@@ -53,16 +66,10 @@ class Realiser:
         description = _as_description(description)
         if description.phrase is not None:
             return description.phrase
-        setting = scene or Setting()
-        if missing := self.missing_words(description, setting):
-            raise InputError(
-                *(
-                    f"The lexicon for '{self.language}' has no words for '{word}'."
-                    + self._lexicon.advice(word)
-                    for word in missing
-                )
-            )
-        return self._target(description, setting)
+        phrase, problems = self._phrase(description, _setting_of(scene))
+        if problems:
+            raise InputError(*problems)
+        return phrase
 
     def missing_words(
         self, description: Description | AttributeSet, scene: Scene | Setting | None = None
@@ -71,28 +78,37 @@ class Realiser:
         description = _as_description(description)
         if description.phrase is not None:
             return []
-        return list(dict.fromkeys(self._missing(description, scene or Setting())))
+        return list(dict.fromkeys(self._missing(description, _setting_of(scene))))
 
     def relates(self, phrase: str, scene: Scene) -> bool:
         """Whether a finished phrase has a relation's words, and then a distractor's noun."""
         nouns = {
             entry.words
             for other in scene.distractors
-            for entry in self._wording(other.properties, scene).groups["nouns"]
+            for entry in self._wording(other.properties, _setting_of(scene)).groups["nouns"]
         }
         relation, noun = (
             "|".join(map(re.escape, words)) for words in (self._lexicon.relations.values(), nouns)
         )
         return bool(relation and re.search(rf"(?i)\b({relation})\b.*\b({noun})\b", phrase))
 
-    def _missing(self, description: Description, setting: Scene | Setting) -> Iterator[str]:
+    def _checked_phrase(self, description: Description, setting: Setting) -> tuple[str, list[str]]:
+        """The phrase, or else why there is none."""
+        problems = [
+            f"The lexicon for '{self.language}' has no words for '{word}'."
+            + self._lexicon.advice(word)
+            for word in self.missing_words(description, setting)
+        ]
+        return "" if problems else self._target(description, setting), problems
+
+    def _missing(self, description: Description, setting: Setting) -> Iterator[str]:
         yield from map(str, self._wording(description.attributes, setting).missing)
         for relation, landmark in description.landmarks:
             if fold_name(relation) not in self._lexicon.relations:
                 yield relation
             yield from self._missing(landmark, setting)
 
-    def _wording(self, attributes: AttributeSet, setting: Scene | Setting) -> Wording:
+    def _choose_words(self, attributes: AttributeSet, setting: Setting) -> Wording:
         lexicon = self._lexicon
         written = {fold(*prop): prop for prop in attributes}
         properties = frozenset(written)
@@ -112,9 +128,7 @@ class Realiser:
             groups["nouns"] = [lexicon.domains.get(domain, lexicon).neutral]
         return Wording(groups["nouns"][0].gender, groups, missing)
 
-    def _slots(
-        self, description: Description, setting: Scene | Setting
-    ) -> tuple[Gender, dict[str, str]]:
+    def _slots(self, description: Description, setting: Setting) -> tuple[Gender, dict[str, str]]:
         gender, groups, _ = self._wording(description.attributes, setting)
         return self._lexicon.genders[gender], {
             "nouns": "/".join(_words(groups["nouns"])),
@@ -129,14 +143,14 @@ class Realiser:
         text = _fill(_fill(self._lexicon.grammar.phrase, slots), forms)
         return re.sub(r"( ?,)+", ",", " ".join(text.split()))
 
-    def _target(self, description: Description, setting: Scene | Setting) -> str:
+    def _target(self, description: Description, setting: Setting) -> str:
         gender, slots = self._slots(description, setting)
         # Without the comma, "next to the desk" could be read with the beard or the top row.
         if slots["relations"] and (slots["features"] or slots["clauses"] or slots["places"]):
             slots["relations"] = ", " + slots["relations"]
         return self._lexicon.contract(self._assemble(slots, gender.target).strip(", "))
 
-    def _landmark(self, landmark: Landmark, setting: Scene | Setting) -> tuple[str, str]:
+    def _landmark(self, landmark: Landmark, setting: Setting) -> tuple[str, str]:
         """The words for the end of a list of relations, and those for anywhere before it."""
         gender, slots = self._slots(landmark.description, setting)
         # Bare, "at the top" could belong to the target; in a relative clause it cannot.
@@ -158,7 +172,7 @@ class Realiser:
         several = len(landmark.description.landmarks) > 1
         return bracketed if several else ending_in(set_off), bracketed
 
-    def _relations(self, landmarks: Iterable[Landmark], setting: Scene | Setting) -> str:
+    def _relations(self, landmarks: Iterable[Landmark], setting: Setting) -> str:
         wordings = [self._landmark(landmark, setting) for landmark in landmarks]
         wordings.sort(key=lambda pair: (pair[0] != pair[1], pair))  # last, it needs no brackets
         inner = [bracketed for _, bracketed in wordings[:-1]]
@@ -184,6 +198,10 @@ class Realiser:
         return self._listed(
             [f"{lead} {self._listed(run)}" for lead, run in runs.items() if run] + bare
         )
+
+
+def _setting_of(scene: Scene | Setting | None) -> Setting:
+    return Setting(scene.domain, scene.columns, scene.rows) if scene else Setting()
 
 
 def _words(entries: Iterable[Entry]) -> list[str]:

@@ -4,9 +4,10 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from copy import deepcopy
 from dataclasses import replace
+from functools import lru_cache
 
 from ...errors import InputError
-from ..scene import TYPE, AttributeSet, Description, Item, Property, Scene
+from ..scene import LOOKS_KEPT, TYPE, AttributeSet, Description, Item, Property, Scene
 
 
 class System(ABC):
@@ -76,17 +77,17 @@ class Trained:
 
     def model(self, domain: str) -> System:
         """The copy that describes `domain`, trained on first use."""
-        if not self.system.learns:
-            return self.system
         key = None if self.system.pools_domains else domain
         if key not in self._models:
-            model = deepcopy(self.system)
-            model.train([item for item in self._items if key in (None, item.scene.domain)])
+            model = self.system
+            if model.learns:
+                model = deepcopy(model)
+                model.train([item for item in self._items if key in (None, item.scene.domain)])
             self._models[key] = model
         return self._models[key]
 
     def describe(self, item: Item) -> Description:
-        shown = item if self.system.sees_references else replace(item, references=())
+        shown = item if self.system.sees_references else without_references(item)
         description = self.model(item.scene.domain).describe(shown)
         if not (
             isinstance(description, Description) and isinstance(description.attributes, frozenset)
@@ -97,7 +98,13 @@ class Trained:
         return description
 
 
-def type_of(properties: Iterable[Property]) -> AttributeSet:
+def without_references(item: Item) -> Item:
+    """Whoever asks many systems about one item saves each of them this step."""
+    return replace(item, references=()) if item.references else item
+
+
+@lru_cache(maxsize=LOOKS_KEPT)
+def type_of(properties: AttributeSet) -> AttributeSet:
     """The type among `properties`, as a set that is empty when there is none."""
     return frozenset(p for p in properties if p.name == TYPE)
 

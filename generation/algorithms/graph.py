@@ -4,9 +4,9 @@ from collections.abc import Callable, Mapping, Sequence
 from fractions import Fraction
 from math import log2
 
-from ..scene import LOCATION, AttributeSet, Description, Item, Property
-from ..search import alphabetical
-from .base import System
+from ..scene import AttributeSet, Description, Item, Property, without_location
+from ..search import alphabetical, alphabetically, first_cheapest_set
+from .base import System, type_of
 from .preferences import Edge, cluster_costs, mention_rates, relation_rates, usable_relations
 from .subgraphs import SubgraphSearch
 
@@ -40,18 +40,24 @@ class Graph(System):
             raise ValueError("Costs cannot be negative, and the default cost must be at least 1.")
         self.costs, self.order = dict(costs), list(order)
         self._places = {edge: at for at, edge in enumerate(order)}
+        self._relations = [edge for edge in costs if isinstance(edge, str)]
 
     def _rank(self, edge: Edge) -> int:
         return self._places.get(edge, len(self._places))
 
     def describe(self, item: Item) -> Description:
-        relations = usable_relations(item.scene, self.costs, of_grid=self.relational)
+        relations = usable_relations(item.scene, self._relations, of_grid=self.relational)
+        if not relations:  # the only edges are the target's own properties
+            target = item.scene.target.properties
+            chosen = first_cheapest_set(item.scene, self._price(target))
+            return Description(chosen | type_of(target))
         relation_costs = {name: self.costs.get(name, self.default_cost) for name in relations}
         return SubgraphSearch(item.scene, self._price, relation_costs, self._rank).run()
 
     def _price(self, properties: AttributeSet) -> dict[Property, int]:
-        usable = (p for p in properties if not (self.relational and p.name in LOCATION))
-        ordered = sorted(usable, key=lambda p: (self._rank(p), alphabetical(p)))
+        usable = without_location(properties) if self.relational else properties
+        places, last = self._places, len(self._places)
+        ordered = sorted(alphabetically(usable), key=lambda p: places.get(p, last))
         return {p: self.costs.get(p, self.default_cost) for p in ordered}
 
 

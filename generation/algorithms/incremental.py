@@ -1,7 +1,8 @@
 """Systems that walk a preference order: the Incremental Algorithm, DIT and NIL."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from functools import cache, lru_cache
 
 from ..scene import AttributeSet, Description, Item, Property, Scene
 from ..search import exclusions, remaining
@@ -23,13 +24,18 @@ def select_in_order(
 
 def in_order(scene: Scene, names: Sequence[str]) -> list[Property]:
     """The target's properties in the order of `names`, then any others alphabetically."""
+    return sorted(exclusions(scene), key=_ranking(tuple(names)))
+
+
+@lru_cache(maxsize=256)
+def _ranking(names: tuple[str, ...]) -> Callable[[Property], int]:
     rank = {name: at for at, name in enumerate(names)}
-    return sorted(exclusions(scene), key=lambda p: rank.get(p.name, len(rank)))
+    return cache(lambda candidate: rank.get(candidate.name, len(rank)))
 
 
 def frequency_order(items: Sequence[Item]) -> list[str]:
     """The attributes of these items' targets, the most often mentioned first."""
-    names = {p.name for item in items for p in item.scene.target.properties}
+    names = names_in(frozenset().union(*{item.scene.target.properties for item in items}))
     return by_frequency(names, attribute_counts(items))
 
 

@@ -1,7 +1,7 @@
 """A system that learns from only a few descriptions, such as `ia@10`."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from ...errors import InputError
@@ -18,20 +18,26 @@ class Limited(System):
         self.pools_domains = system.pools_domains
 
     def train(self, items: Sequence[Item]) -> None:
-        by_domain = defaultdict[str, list[Item]](list)
-        for item in sorted(items, key=lambda item: lot(self.seed, f"sample:{item.id}")):
-            by_domain[item.scene.domain] += (
-                replace(item, references=(reference,)) for reference in item.references
-            )
-        if (fewest := min(map(len, by_domain.values()), default=0)) < self.size:
+        drawn = draw_samples(items, self.size, self.seed)
+        if (fewest := min(map(len, drawn), default=0)) < self.size:
             raise InputError(
                 f"{self.name} needs {self.size} training descriptions a domain, "
                 f"and has only {fewest}."
             )
-        self.system.train([item for drawn in by_domain.values() for item in drawn[: self.size]])
+        self.system.train([item for sample in drawn for item in sample])
 
     def describe(self, item: Item) -> Description:
         return self.system.describe(item)
 
     def covers(self, scene: Scene) -> bool:
         return self.system.covers(scene)
+
+
+def draw_samples(items: Iterable[Item], size: int, seed: int) -> list[list[Item]]:
+    """For each domain, up to `size` seeded descriptions, each as an item of its own."""
+    by_domain = defaultdict[str, list[Item]](list)
+    for item in sorted(items, key=lambda item: lot(seed, f"sample:{item.id}")):
+        sample = by_domain[item.scene.domain]
+        if room := size - len(sample):
+            sample += (replace(item, references=(one,)) for one in item.annotated[:room])
+    return list(by_domain.values())

@@ -3,34 +3,39 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from fractions import Fraction
-from functools import cache
-from itertools import accumulate
+from functools import cache, lru_cache
+from itertools import accumulate, chain
 
 from ..meaning import NEXT_TO, landmarks_for, stated_relations
-from ..scene import Item, Property, Reference, Scene
+from ..scene import LOOKS_KEPT, AttributeSet, Item, Property, Reference, Scene
 
 type Edge = Property | str  # of a scene's graph: a property, or the name of a relation
 
 
-def usable_relations(scene: Scene, heard: Iterable[Edge], *, of_grid: bool) -> list[str]:
+def usable_relations(scene: Scene, heard: Iterable[str], *, of_grid: bool) -> list[str]:
     """Those that the scene states or that speakers were `heard` to use, and perhaps "next to"."""
-    named = (edge for edge in heard if isinstance(edge, str))
-    return sorted(stated_relations(scene).union(named, [NEXT_TO] * of_grid))
+    return sorted(stated_relations(scene).union(heard, [NEXT_TO] * of_grid))
 
 
 def references_in(items: Iterable[Item]) -> Iterator[tuple[Item, Reference]]:
     return ((item, reference) for item in items for reference in item.references)
 
 
-def names_in(properties: Iterable[Property]) -> frozenset[str]:
+@lru_cache(maxsize=LOOKS_KEPT)
+def names_in(properties: AttributeSet) -> frozenset[str]:
     return frozenset(p.name for p in properties)
 
 
 def attribute_counts(items: Iterable[Item]) -> Counter[str]:
     """In how many references each attribute occurs, whatever its value."""
-    return Counter(
-        name for _, reference in references_in(items) for name in names_in(reference.attributes)
-    )
+    said = [names_in(one.attributes) for item in items for one in item.references]
+    return Counter(chain.from_iterable(said))
+
+
+def relation_counts(items: Iterable[Item]) -> Counter[str]:
+    """In how many references the target is given each relation."""
+    said = [one.landmarks for item in items for one in item.references if one.landmarks]
+    return Counter(name for landmarks in said for name in dict(landmarks))
 
 
 def by_frequency(names: Iterable[str], counts: Counter[str]) -> list[str]:
@@ -40,19 +45,16 @@ def by_frequency(names: Iterable[str], counts: Counter[str]) -> list[str]:
 
 def mention_rates(items: Iterable[Item]) -> dict[Property, Fraction]:
     """For each property, the share of references to a target with it that mention it."""
-    present: Counter[Property] = Counter()
-    mentioned: Counter[Property] = Counter()
-    for item, reference in references_in(items):
-        present.update(item.scene.target.properties)
-        mentioned.update(reference.attributes & item.scene.target.properties)
+    pairs = [(i.scene.target.properties, one.attributes) for i in items for one in i.references]
+    present = Counter(chain.from_iterable(true for true, _ in pairs))
+    mentioned = Counter(chain.from_iterable(said & true for true, said in pairs))
     return {p: Fraction(mentioned[p], count) for p, count in present.items()}
 
 
-def relation_rates(items: Iterable[Item]) -> dict[str, Fraction]:
+def relation_rates(items: Sequence[Item]) -> dict[str, Fraction]:
     """The same for each relation that some reference gives its target."""
-    pairs = list(references_in(items))
-    mentioned = Counter(name for _, reference in pairs for name in dict(reference.landmarks))
-    scenes = Counter(item.scene for item, _ in pairs) if mentioned else {}
+    mentioned = relation_counts(items)
+    scenes = Counter(item.scene for item, _ in references_in(items)) if mentioned else {}
     present = {
         name: sum(n for scene, n in scenes.items() if landmarks_for(scene.target, name, scene))
         for name in mentioned

@@ -7,7 +7,7 @@ from ..meaning import is_true_of, landmarks_for, related
 from ..scene import Description, Entity, Item, Landmark, Scene, without_location
 from ..search import Budget
 from .base import System, type_of
-from .preferences import attribute_counts, references_in, usable_relations
+from .preferences import attribute_counts, relation_counts, usable_relations
 from .subgraphs import MOST_LANDMARK_DEPTH
 
 
@@ -20,9 +20,7 @@ class RelationalIncremental(System):
 
     def train(self, items: Sequence[Item]) -> None:
         self._attributes = attribute_counts(items)
-        self._relations = Counter(
-            name for _, reference in references_in(items) for name in dict(reference.landmarks)
-        )
+        self._relations = relation_counts(items)
 
     @property
     def order(self) -> list[str]:

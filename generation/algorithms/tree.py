@@ -47,7 +47,7 @@ class DecisionTree(System):
         return Description(frozenset(chosen))
 
     def _state(self, scene: Scene, chosen: Sequence[Property]) -> tuple[bool, ...]:
-        left, taken = remaining(scene, chosen), names_in(chosen)
+        left, taken = remaining(scene, chosen), {p.name for p in chosen}
         available = {p.name for p, mask in exclusions(scene).items() if mask & left}
         return tuple([name in group for group in (taken, available) for name in self.order])
 

@@ -2,16 +2,18 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cache, partial
+from itertools import product
 from typing import NamedTuple
 
 from ...errors import InputError
 from ...progress import Progress
-from ..algorithms.base import System, Trained
-from ..algorithms.limited import Limited
+from ..algorithms.base import System, Trained, without_references
+from ..algorithms.limited import Limited, draw_samples
 from ..algorithms.registry import SystemLike, resolve_systems
 from ..identity import lot
 from ..scene import Corpus, Item
-from .metrics import score
+from .metrics import Likeness, likeness
 from .splits import Fold, apart_from, cross_validation, overlap
 
 SIZES = (1, 5, 10, 20, 30, 40, 50)
@@ -72,7 +74,7 @@ def score_curves(
     learners, baselines = resolve_systems(systems, seed), resolve_systems(BASELINES)
     _check(learners, sizes, samples)
     result = Curves([], [], [])
-    planned: list[tuple[Fold, list[tuple[CurveRun, System]]]] = []
+    planned: list[tuple[Sequence[Item], dict[CurveRun, Trained]]] = []
     for corpus, test in corpora:
         for domain, fold in _folds(corpus, test, split, seed).items():
             available = sum(len(item.annotated) for item in fold.training)
@@ -82,31 +84,38 @@ def score_curves(
                 HeldOut(corpus.name, domain, available, len(fold.test), *sharing)
             )
             where = (corpus.name, corpus.language, domain)
-            runs: list[tuple[CurveRun, System]] = []
+            smaller = sorted({size for size in sizes if size < available})
+            drawn = [
+                draw_samples(fold.training, max(smaller), seed + k)[0]
+                for k in range(samples if smaller else 0)
+            ]
+            runs: dict[CurveRun, Trained] = {}
             for system in learners:
-                runs += [
-                    (CurveRun(*where, system.name, str(n), k + 1), Limited(system, n, seed + k))
-                    for n in sorted(set(sizes))
-                    if n < available
-                    for k in range(samples)
-                ]
-                runs.append((CurveRun(*where, system.name, ALL, 1), system))
-            runs += [(CurveRun(*where, system.name, None, 1), system) for system in baselines]
-            planned.append((fold, runs))
-    done, total = 0, sum(len(fold.test) for fold, _ in planned)
-    for fold, runs in planned:
-        trained = {run: Trained(system, fold.training) for run, system in runs}
-        rows: dict[CurveRun, list[tuple[object, ...]]] = {run: [] for run in trained}
-        # Item by item, so that all runs share the work on its scene however large the test set is.
-        for item in fold.test:
-            for run, model in trained.items():
-                scores = score(model.describe(item), item)
-                rows[run].append((*run, item.id, scores.dice, scores.exact))
+                for size, (k, sample) in product(smaller, enumerate(drawn, 1)):
+                    runs[CurveRun(*where, system.name, str(size), k)] = Trained(
+                        system, sample[:size]
+                    )
+                runs[CurveRun(*where, system.name, ALL, 1)] = Trained(system, fold.training)
+            runs |= {CurveRun(*where, one.name, None, 1): Trained(one, ()) for one in baselines}
+            planned.append((fold.test, runs))
+    done, total = 0, sum(len(items) for items, _ in planned)
+    for items, runs in planned:
+        scores: list[list[Likeness]] = []  # by item, so that all runs share the work on its scene
+        for item in items:
+            hidden = without_references(item)
+            said = [
+                one.describe(item if one.system.sees_references else hidden)
+                for one in runs.values()
+            ]
+            scores.append(list(map(cache(partial(likeness, item=item)), said)))  # many agree
             done += 1
             if progress:
                 progress(done, total)
-        for run, model in trained.items():
-            result.scores.extend(rows[run])
+        for (run, model), own in zip(runs.items(), zip(*scores, strict=True), strict=True):
+            result.scores.extend(
+                (*run, item.id, dice, exact)
+                for item, (dice, _, exact) in zip(items, own, strict=True)
+            )
             result.preferences.extend((*run, *row) for row in _preferences(model.model(run.domain)))
     return result
 
@@ -155,7 +164,6 @@ def _with_references(corpus: Corpus) -> list[Item]:
 
 def _preferences(model: System) -> Iterator[tuple[int, str, int | None]]:
     """The learned order, with costs, of a system that has one."""
-    model = model.system if isinstance(model, Limited) else model
     costs = getattr(model, "costs", {})
     for rank, preference in enumerate(getattr(model, "order", ()), 1):
         yield rank, str(preference), costs.get(preference)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from ...errors import InputError, suggest
 from ...progress import Progress
@@ -111,7 +111,7 @@ def score_systems(
                 rows = result.development
             else:
                 rows = result.rows if system.covers(item.scene) else result.borrowed
-            rows.append(scored[description]._replace(system=system.name))
+            rows.append(ScoreRow(system.name, *scored[description]))
     position = {system.name: at for at, system in enumerate(chosen)}
     for rows in (result.rows, result.borrowed, result.development):
         rows.sort(key=lambda row: (position[row.system], row.item))
@@ -133,13 +133,13 @@ def _require_training(systems: Iterable[System], folds: Iterable[Fold]) -> None:
 
 def _rows(
     item: Item, descriptions: Iterable[Description], wording: Wording
-) -> dict[Description, ScoreRow]:
-    """A row, still without its system, for each distinct description: many systems agree."""
+) -> dict[Description, tuple[Any, ...]]:
+    """The cells that follow the system, for each distinct description: many systems agree."""
     rows, scene = {}, item.scene
     for description in set(descriptions):
         scores = score(description, item)
         note = "" if scores.unique else shortcoming(description, scene)
         known = (item.id, scene.domain, scene.id, item.speaker, format_description(description))
         phrase = "" if description.failed else wording(description, item)
-        rows[description] = ScoreRow("", *known, *scores, item.condition, note, phrase)
+        rows[description] = (*known, *scores, item.condition, note, phrase)
     return rows

@@ -6,8 +6,10 @@ from statistics import fmean
 from typing import NamedTuple
 
 from ..meaning import fitting_entities, is_phrase_only
-from ..scene import TYPE, AttributeSet, Description, Item, Scene
+from ..scene import TYPE, AttributeSet, Description, Item, Reference, Scene
 from ..search import exclusions, first_cheapest_set
+
+type Likeness = tuple[float | None, float | None, float | None]  # Dice, MASI and exact
 
 
 class Scores(NamedTuple):
@@ -53,7 +55,7 @@ def masi(a: Set[object], b: Set[object]) -> float:
     return Shared(len(a & b), len(a), len(b)).masi
 
 
-def shared_by(a: Description, b: Description) -> Shared:
+def shared_by(a: Description, b: Description | Reference) -> Shared:
     """A relation is one element, and so is each property of a landmark, which can match only a
     landmark's. Landmarks are paired so as to share the most, whatever their relations."""
     both = len(a.attributes & b.attributes)
@@ -69,34 +71,40 @@ def shared_by(a: Description, b: Description) -> Shared:
     return Shared(both, size_of(a), size_of(b))
 
 
-def size_of(description: Description) -> int:
-    return len(description.attributes) + sum(1 + size_of(one) for _, one in description.landmarks)
+def size_of(description: Description | Reference) -> int:
+    size = len(description.attributes)
+    for _, landmark in description.landmarks:
+        size += 1 + size_of(landmark)
+    return size
 
 
 def score(description: Description, item: Item) -> Scores:
     """Score a description. A finished phrase without attributes has no scores."""
-    attributes, landmarks = description.attributes, description.landmarks
     if is_phrase_only(description):
         return Scores()
-    unique = not description.failed and fitting_entities(description, item.scene) == [
-        item.scene.target
-    ]
-    scores = Scores(unique=unique)
-    if not landmarks:  # minimality is defined for attribute sets
-        shortest, shortest_with_free_type = _shortest_lengths(item.scene)
-        scores = scores._replace(
-            minimal=unique and len(attributes) == shortest,
-            minimal_without_type=unique
-            and _length_without_type(attributes) == shortest_with_free_type,
+    scene, attributes = item.scene, description.attributes
+    unique = not description.failed and fitting_entities(description, scene) == [scene.target]
+    minimality = None, None  # which is defined for attribute sets
+    if not description.landmarks:
+        shortest, shortest_with_free_type = _shortest_lengths(scene)
+        minimality = (
+            unique and len(attributes) == shortest,
+            unique and _length_without_type(attributes) == shortest_with_free_type,
         )
-    if not item.annotated:
-        return scores
-    common = [shared_by(description, reference.description) for reference in item.annotated]
-    return scores._replace(
-        dice=fmean([one.dice for one in common]),
-        masi=fmean([one.masi for one in common]),
-        exact=fmean([one.is_all for one in common]),
-    )
+    return Scores(*likeness(description, item), unique, *minimality)
+
+
+def likeness(description: Description, item: Item) -> Likeness:
+    """The first three of the `Scores`, which need no search."""
+    if is_phrase_only(description) or not (references := item.annotated):
+        return None, None, None
+    return _means(tuple([shared_by(description, one) for one in references]))
+
+
+@lru_cache(maxsize=1024)
+def _means(common: tuple[Shared, ...]) -> Likeness:
+    dices, masis, exact = zip(*((one.dice, one.masi, one.is_all) for one in common), strict=True)
+    return fmean(dices), fmean(masis), fmean(exact)
 
 
 @lru_cache(maxsize=1024)

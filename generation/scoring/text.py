@@ -14,6 +14,7 @@ from typing import NamedTuple
 import numpy as np
 from rapidfuzz.distance import LCSseq, Levenshtein
 
+from ...files.arrays import ratio_or_zero
 from ..spelling import is_unspaced
 from .ngrams import Counts, counts_by_order, most_in_group, overlaps
 
@@ -125,7 +126,8 @@ class ScoredTexts:
         common = np.array([LCSseq.similarity(a, b) for a, b in pairs])
         edits = np.array([Levenshtein.distance(a, b) for a, b in pairs])
         precision, recall = (
-            np.maximum.reduceat(_ratio(common, length), self._starts) for length in (mine, theirs)
+            np.maximum.reduceat(ratio_or_zero(common, length), self._starts)
+            for length in (mine, theirs)
         )
         self._others = _f_score(precision, recall, ROUGE_BETA), self._mean(cider), self._mean(edits)
 
@@ -135,7 +137,7 @@ class ScoredTexts:
         weights.data *= np.log(by_item.shape[0] / np.maximum(holders, 1))[weights.indices]
         norms = np.sqrt((weights * weights).sum(axis=1))
         shared = overlaps(weights, self._mine, weights, self._theirs, weighted=True)
-        return _ratio(shared, norms[self._mine] * norms[self._theirs])
+        return ratio_or_zero(shared, norms[self._mine] * norms[self._theirs])
 
     def _count_characters(self, texts: list[str]) -> None:
         lengths = np.array([len(text) for text in texts])
@@ -161,9 +163,9 @@ def _bleu(counted: np.ndarray, effective_order: bool) -> np.ndarray:
     gets half as much of one as the last. `effective_order` skips those too long for a phrase."""
     matches, totals, closest = np.split(counted, [WORD_ORDERS, 2 * WORD_ORDERS], axis=1)
     smoothed = np.where(matches > 0, matches, 0.5 ** np.cumsum(matches == 0, axis=1))
-    precisions = np.where(totals > 0, _ratio(smoothed, totals), float(effective_order))
+    precisions = np.where(totals > 0, ratio_or_zero(smoothed, totals), float(effective_order))
     orders = np.maximum((totals > 0).sum(axis=1), 1)
-    brevity = np.exp(np.minimum(0, 1 - _ratio(closest[:, 0], totals[:, 0])))
+    brevity = np.exp(np.minimum(0, 1 - ratio_or_zero(closest[:, 0], totals[:, 0])))
     return 100 * brevity * precisions.prod(axis=1) ** (1 / orders) * matches.any(axis=1)
 
 
@@ -171,7 +173,9 @@ def _chrf(counted: np.ndarray) -> np.ndarray:
     """From matches, the phrase's totals and the reference's, by order."""
     matches, mine, theirs = np.split(counted, 3, axis=1)
     orders = ((mine > 0) & (theirs > 0)).sum(axis=1)
-    precision, recall = (_ratio(_ratio(matches, n).sum(axis=1), orders) for n in (mine, theirs))
+    precision, recall = (
+        ratio_or_zero(ratio_or_zero(matches, n).sum(axis=1), orders) for n in (mine, theirs)
+    )
     return 100 * _f_score(precision, recall, CHRF_BETA)
 
 
@@ -180,8 +184,4 @@ def _totals(lengths: np.ndarray, orders: int) -> np.ndarray:
 
 
 def _f_score(precision: np.ndarray, recall: np.ndarray, beta: float) -> np.ndarray:
-    return _ratio((1 + beta**2) * precision * recall, beta**2 * precision + recall)
-
-
-def _ratio(above: np.ndarray, below: np.ndarray) -> np.ndarray:
-    return np.divide(above, below, out=np.zeros(above.shape), where=below > 0)
+    return ratio_or_zero((1 + beta**2) * precision * recall, beta**2 * precision + recall)
