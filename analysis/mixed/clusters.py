@@ -16,7 +16,7 @@ from scipy.special import ndtr, ndtri, stdtr, stdtrit
 
 from ..stats.groups import ALPHA, NOISE
 from ..stats.studentized import Floats, studentized_range_critical, studentized_range_sf
-from .design import Codes, crossed, unit_of
+from .design import Codes, unit_of
 from .parameters import Parameters
 
 CLUSTERS_AT_ONCE = 20_000
@@ -68,7 +68,8 @@ class Clustering(NamedTuple):
 
     def of_difference(self, weights: Floats, side: Codes) -> Spread:
         """For each study, the one difference that has these `weights`: side 0 against side 1."""
-        squares = np.square(self._summing(weights) @ self.residuals).sum(0)
+        sums = self._summing(weights) @ self.residuals
+        squares = np.einsum("cs,cs->s", sums, sums)
         shares = np.array(
             [np.bincount(self.level, weights**2 * (side == at)) for at in (0, 1)], float
         )
@@ -97,7 +98,8 @@ def clusterings(
     people = parameters.effects(values, residuals, ["participant"])
     things = parameters.effects(values, residuals, ["item", "scene"])
     # A clustering keeps its own factor's effects. The other factor's would only be noise in it.
-    by_thing, neither = deviations - people, deviations - people - things
+    by_thing = deviations - people
+    neither = by_thing - things
     found = {
         "trial": Clustering(np.arange(len(neither)), neither),
         "participant": Clustering(codes["participant"], deviations - things),
@@ -105,8 +107,7 @@ def clusterings(
     modelled = set(map(unit_of, parameters.terms))
     for factor in ("item", "scene") if "scene" in modelled else ("item",):
         found[factor] = Clustering(codes[factor], by_thing)
-        shared = crossed(codes["participant"], codes[factor])
-        found[f"participant:{factor}"] = Clustering(shared, neither)
+        found[f"participant:{factor}"] = Clustering(parameters.design.meetings[factor], neither)
     return found
 
 

@@ -71,6 +71,12 @@ class Coding:
         ]
         return [cell_name(levels) if len(levels) > 1 else levels[0] for levels in named]
 
+    @cached_property
+    def meetings(self) -> dict[str, Codes]:
+        """Each trial's pair of a participant with an `item`, and with a `scene`."""
+        people = self.codes["participant"]
+        return {unit: crossed(people, self.codes[unit]) for unit in ("item", "scene")}
+
     @property
     def counts(self) -> NDArray[np.float64]:
         """Each cell's number of trials."""

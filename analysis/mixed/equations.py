@@ -60,9 +60,10 @@ class Equations:
 
         `fixed` (system x coefficient) names the fixed effects to estimate along with the random.
         """
-        layout, weights = self._layout, self._weights[:, None]
+        layout = self._layout
         blocks, _, cells = layout.shape
-        by_slot = layout.sum_by_slot @ (weighted - weights * self._fit_participants(weighted))
+        by_row = layout.sum_by_row_system @ weighted
+        by_slot = layout.sum_by_slot @ weighted - self._meeting @ self._fit_participants(by_row)
         by_slot = self._passed(by_slot.reshape(blocks, cells, -1), back=True)
         flat = by_slot.reshape(blocks * cells, -1)
         shared = self._border @ self._solve_border(self._border.T @ flat)
@@ -72,9 +73,11 @@ class Equations:
             coefficients = np.linalg.solve(fixed.T @ self.information @ fixed, left.T @ flat)
             shared += left @ coefficients
         of_slot = self._passed(shared.reshape(by_slot.shape)) + self._private[..., None] * by_slot
-        of_cells = of_slot.reshape(blocks * cells, -1).take(layout.slot, axis=0)
-        of_participants = self._fit_participants(weighted - weights * of_cells)
-        return Solution(coefficients.astype(float), of_cells + of_participants)
+        of_slot = of_slot.reshape(blocks * cells, -1)
+        of_row = self._fit_participants(by_row - self._meeting.T @ of_slot)
+        fitted = of_slot.take(layout.slot, axis=0)
+        fitted += of_row.take(layout.row_system, axis=0)
+        return Solution(coefficients.astype(float), fitted)
 
     def solve(self, columns: Floats, fixed: Floats | None = None) -> Floats:
         """The inverse of V times `columns`, or times what the `fixed` effects leave of them."""
@@ -85,6 +88,13 @@ class Equations:
     def information(self) -> Floats:
         """The inverse covariance of the systems' means."""
         return self._on_systems.T @ self._left_of_systems
+
+    @cached_property
+    def _meeting(self) -> csr_array:
+        """The weight of the trials that each slot has with each row and system."""
+        by_slot, rows = self._layout.sum_by_slot, self._layout.sum_by_row_system.shape[0]
+        entries = self._weights[by_slot.indices], self._layout.row_system[by_slot.indices]
+        return csr_array((*entries, by_slot.indptr), (by_slot.shape[0], rows))
 
     @cached_property
     def _on_systems(self) -> Floats:
@@ -252,13 +262,12 @@ class Equations:
             return by_slot
         return (self._pass.mT if back else self._pass) @ by_slot
 
-    def _fit_participants(self, weighted: Floats) -> Floats:
-        """Each trial's fitted effects, if participants' effects were the only ones."""
-        layout, shrink = self._layout, self._shrink[..., None]
-        sums = shrink * (layout.sum_by_row_system @ weighted).reshape(*self._shrink.shape, -1)
+    def _fit_participants(self, by_row: Floats) -> Floats:
+        """Each row's effect under each system, if participants' effects were the only ones."""
+        shrink = self._shrink[..., None]
+        sums = shrink * by_row.reshape(*self._shrink.shape, -1)
         shared = self._loading @ self._row_variance @ (self._loading.T @ sums)
-        effects = self._slope[:, None] ** 2 * sums + shrink * shared
-        return effects.reshape(-1, weighted.shape[1]).take(layout.row_system, axis=0)
+        return (self._slope[:, None] ** 2 * sums + shrink * shared).reshape(by_row.shape)
 
 
 def _by_row(rows: Floats, matrices: Floats) -> Floats:

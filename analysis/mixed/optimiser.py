@@ -87,10 +87,14 @@ def _damped(point: Point) -> Floats:
     return point.curvature() + np.diag(DAMPING / (np.abs(point.values) + TYPICAL_VALUE) ** 2)
 
 
+def with_ridge(hessian: Floats) -> Floats:
+    """The ridge serves terms that the data cannot tell apart."""
+    return hessian + np.diag(1e-9 * hessian.diagonal() + 1e-12)
+
+
 def bounded_step(hessian: Floats, gradient: Floats, lower: Floats) -> Floats:
     """The step that minimises the quadratic model and is at least `lower`, which is at most 0."""
-    # The ridge serves terms that these data cannot tell apart.
-    hessian = hessian + np.diag(1e-9 * hessian.diagonal() + 1e-12)
+    hessian = with_ridge(hessian)
     step, held = np.zeros(len(gradient)), np.zeros(len(gradient), bool)
     for _ in range(4 * len(gradient)):
         free, change = ~held, np.zeros(len(gradient))

@@ -62,11 +62,14 @@ class Parameters:
 
     def effects(self, values: Floats, residuals: Floats, terms: Collection[str]) -> Floats:
         """Each trial's predicted effects of some terms, from a fit's residuals: trial x column."""
-        scales, effects = self.scales(values), np.zeros_like(residuals)
+        scales, effects = self.scales(values), np.zeros(residuals.shape)
         for term, sums in zip(self.terms, self._sums, strict=True):
-            if term in terms:
+            if term in terms and term in self.correlated:
                 scale = scales[term][self.design.system, None]
                 effects += scale * (sums.T @ (sums @ (scale * residuals)))
+            elif term in terms:
+                by_level = scales[term][0] ** 2 * (sums @ residuals)
+                effects += by_level.take(self.design.codes[term], axis=0)
         return effects
 
     def directions(self, values: Floats, vector: Floats) -> Floats:

@@ -9,10 +9,10 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from ...frozen.factors import ONLY_SYSTEM
 from ..mixed.design import TERMS, UNITS, Coding, unit_of
-from ..mixed.models import time_model
-from ..mixed.result import ModelResult
 from ..stats.groups import NotEstimable
 from ..stats.studentized import Floats
+lazy from ..mixed.models import time_model
+lazy from ..mixed.result import ModelResult
 
 
 class Variances(BaseModel):
@@ -112,9 +112,14 @@ def draw_effects(
     """The sum of normal effects of these terms, or of the `residual`: trial x study."""
     total = np.zeros((len(design.system), studies))
     for term, variance in variances.items():
-        if term == "residual":
-            total += rng.normal(0, np.sqrt(variance), total.shape)
-        else:
-            effects = rng.normal(0, np.sqrt(variance), (design.levels(term), studies))
-            total += effects[design.codes[term]]
+        total += draw_term(design, term, variance, rng, studies)
     return total
+
+
+def draw_term(
+    design: Coding, term: str, variance: float, rng: np.random.Generator, studies: int
+) -> Floats:
+    levels = len(design.system) if term == "residual" else design.levels(term)
+    effects = rng.standard_normal((levels, studies))
+    effects *= np.sqrt(variance)
+    return effects if term == "residual" else effects.take(design.codes[term], axis=0)

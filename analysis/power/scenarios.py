@@ -7,6 +7,7 @@ as much as ever. So every item and system gets the mean that it would in the lar
 """
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from scipy.special import ndtr, ndtri
@@ -14,10 +15,20 @@ from scipy.special import ndtr, ndtri
 from ...frozen.factors import ONLY_SYSTEM
 from ..mixed.design import TERMS, Coding, unit_of
 from ..stats.studentized import Floats
-from .effects import Variances, draw_effects, for_design
+from .effects import Variances, draw_effects, draw_term, for_design
 from .successes import SuccessVariances, as_shares
 
 OF_PEOPLE = ("participant", "residual")  # more people average these out
+
+
+class Draws(NamedTuple):
+    """Simulated studies in two parts, of which more people shrink the second: trial x study."""
+
+    steady: np.ndarray
+    personal: np.ndarray
+
+    def values(self, crowding: float = 1) -> Floats:
+        return self.steady + self.personal.astype(float) / np.sqrt(crowding)
 
 
 @dataclass(frozen=True)
@@ -47,13 +58,15 @@ class TimeScenario:
         stated = {term: self.variances.sd(term) ** 2 for term in (*TERMS, "residual")}
         return _crowded(for_design(design, stated), crowding)
 
-    def draw(
-        self, design: Coding, rng: np.random.Generator, studies: int, crowding: float = 1
-    ) -> Floats:
-        """Log times: trial x study."""
+    def draw(self, design: Coding, rng: np.random.Generator, studies: int) -> Draws:
+        """Log times."""
         half = self.difference_ms / 2 / self.variances.mean_ms
-        expected = np.log(_by_trial(design, self.effect, 1 - half, 1 + half))
-        return expected + draw_effects(design, self.model_variances(design, crowding), rng, studies)
+        steady, personal = np.zeros((2, len(design.system), studies))
+        steady += np.log(_by_trial(design, self.effect, 1 - half, 1 + half))
+        for term, variance in self.model_variances(design, 1).items():
+            part = personal if unit_of(term) in OF_PEOPLE else steady
+            part += draw_term(design, term, variance, rng, studies)
+        return Draws(steady, personal)
 
 
 @dataclass(frozen=True)
@@ -87,10 +100,8 @@ class SuccessScenario:
         halfway = (self.variances.success + self._worse) / 2
         return _crowded(for_design(design, as_shares(self.variances.of_ease(), halfway)), crowding)
 
-    def draw(
-        self, design: Coding, rng: np.random.Generator, studies: int, crowding: float = 1
-    ) -> Floats:
-        """0 and 1, unless people stand for several: trial x study."""
+    def draw(self, design: Coding, rng: np.random.Generator, studies: int) -> Draws:
+        """Each trial's chance, and what makes that a 0 or a 1."""
         of_things = for_design(design, self.variances.of_ease())
         spread = np.sqrt(sum(of_things.values()))
         of_people = {
@@ -98,13 +109,11 @@ class SuccessScenario:
         }
         ease = spread * ndtri(_by_trial(design, self.effect, self._worse, self.variances.success))
         ease = ease + draw_effects(design, of_things, rng, studies)
-        success = (ease + draw_effects(design, of_people, rng, studies) > 0).astype(float)
-        if crowding == 1:
-            return success
+        success = ease + draw_effects(design, of_people, rng, studies) > 0
         cell = design.codes[design.finest("item")]
         _, example = np.unique(cell, return_index=True)
         chance = ndtr(ease[example] / np.sqrt(sum(of_people.values())))[cell]
-        return chance + (success - chance) / np.sqrt(crowding)
+        return Draws(chance, success - chance)
 
 
 Scenario = TimeScenario | SuccessScenario

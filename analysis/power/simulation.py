@@ -2,7 +2,8 @@
 
 import math
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
 from textwrap import fill
@@ -11,6 +12,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, NullFormatter, PercentFormatter, StrMethodFormatter
+from scipy.special import betaincinv
 
 from ...errors import InputError
 from ...files.output import output_folder
@@ -24,10 +26,9 @@ from ..render.figures import BLUE, GREY, PALE_BLUE, VERMILION, Plot, write_plots
 from ..render.numbers import listing
 from ..render.tables import write_frame
 from ..stats.groups import ALPHA, NotEstimable
-from ..stats.summaries import proportions
 from .effects import Variances
 from .sample_size import fewest_repeats
-from .scenarios import Scenario, SuccessScenario, TimeScenario
+from .scenarios import Draws, Scenario, SuccessScenario, TimeScenario
 from .successes import SuccessVariances
 
 MARK = "Simulated participants"
@@ -36,7 +37,10 @@ MOST_PARTICIPANTS, MOST_REPEATS = 100_000, 10_000
 STAND_INS = 120  # about this many people are simulated for any larger study; see `scenarios`
 MOST_TRIALS = 1_000_000  # in one simulated study
 MOST_STUDIES = 100_000
-TRIALS_PER_BATCH = 1_000_000
+TRIALS_PER_BATCH = 1_000_000  # drawn at once
+TRIALS_IN_CACHE = 350_000  # fitted at once; more would not stay in the processor's cache
+MOST_KEPT_TRIALS = 20_000_000  # at 8 bytes each; more are drawn again for each size
+THREADS = 2
 USUAL_SIZES = 8  # that a search tries, for its progress
 LEVELLING = 0.07  # a ceiling this near the target makes the answer rough
 
@@ -116,6 +120,7 @@ class _Curve:
         self.lists, self.factors, self.noun = lists, factors, noun_for(factors)
         self.scenario, self._studies, self._seed = scenario, studies, seed
         self.found: dict[int, np.ndarray] = {}  # overall and for the pair: 2 x study
+        self._kept: list[Draws] = []
 
     @property
     def where(self) -> str:
@@ -133,20 +138,17 @@ class _Curve:
         return float(self.found[participants][1].mean())
 
     def table(self) -> pd.DataFrame:
-        found = pd.concat(
-            pd.DataFrame({"participants": size, "power": overall, "pair_power": pair})
-            for size, (overall, pair) in sorted(self.found.items())
-        )
-        shares = proportions(found, "power", by="participants").rename(columns={"mean": "power"})
-        return shares.filter(["participants", "power", "low", "high"]).assign(
-            pair_power=proportions(found, "pair_power", by="participants")["mean"]
-        )
+        sizes, studies = sorted(self.found), self._studies
+        overall, pair = np.array([self.found[size].sum(axis=1) for size in sizes]).T
+        # Clopper and Pearson's interval, which has no beta quantile at 0% and at 100%.
+        low = np.nan_to_num(betaincinv(overall, studies - overall + 1, ALPHA / 2), nan=0)
+        high = np.nan_to_num(betaincinv(overall + 1, studies - overall, 1 - ALPHA / 2), nan=1)
+        shares = {"power": overall / studies, "low": low, "high": high}
+        return pd.DataFrame({"participants": sizes, **shares, "pair_power": pair / studies})
 
     def _simulate(self, participants: int) -> np.ndarray:
         simulated = min(participants, _stand_ins(len(self.lists)))
         design, crowding = _design(self.lists, simulated, self.factors), participants / simulated
-        # All large sizes share their draws, so that the curve is smooth where it is searched.
-        rng = np.random.default_rng([self._seed, simulated])
         variances = self.scenario.model_variances(design, crowding)
         residual = variances.pop("residual")
         try:
@@ -155,12 +157,33 @@ class _Curve:
             if participants > len(self.lists):
                 raise
             return np.zeros((2, self._studies), bool)  # such as one person in each group
-        batch = max(TRIALS_PER_BATCH // len(design.system), 1)
-        p_values = [
-            tests.p_values(self.scenario.draw(design, rng, min(batch, left), crowding))
-            for left in range(self._studies, 0, -batch)
-        ]
-        return np.concatenate(p_values, axis=1) < ALPHA
+        with ThreadPoolExecutor(THREADS) as pool:
+            summaries = pool.map(
+                lambda draws: tests.summary(draws.values(crowding)),
+                self._draws(design, simulated),
+                buffersize=4 * THREADS,
+            )
+            return tests.p_values(summaries) < ALPHA
+
+    def _draws(self, design: Coding, simulated: int) -> Iterator[Draws]:
+        """All large sizes have the same ones, so that the curve is smooth where it is searched."""
+        is_large, trials = simulated == _stand_ins(len(self.lists)), len(design.system)
+        if is_large and self._kept:
+            yield from self._kept
+            return
+        rng = np.random.default_rng([self._seed, simulated])
+        for batch in _shares(self._studies, TRIALS_PER_BATCH // trials):
+            drawn = self.scenario.draw(design, rng, len(batch))
+            for some in _shares(len(batch), TRIALS_IN_CACHE // trials):
+                draws = Draws(*(part[:, some.start : some.stop].astype("f4") for part in drawn))
+                if is_large and trials * self._studies <= MOST_KEPT_TRIALS:
+                    self._kept.append(draws)
+                yield draws
+
+
+def _shares(total: int, most: int) -> list[range]:
+    most = max(most, 1)
+    return [range(start, min(start + most, total)) for start in range(0, total, most)]
 
 
 def _effect(term: str | None, factors: Sequence[str]) -> tuple[str, ...]:

@@ -6,14 +6,14 @@ from typing import Self
 import numpy as np
 import pandas as pd
 from pydantic import BaseModel, ConfigDict, Field
-from scipy.optimize import brentq
 from scipy.special import ndtri, owens_t
+lazy from scipy.optimize import brentq
 
 from ...frozen.factors import ONLY_SYSTEM
 from ..mixed.design import TERMS
-from ..mixed.models import success_model
 from ..stats.groups import NotEstimable
 from .effects import pilot_sds
+lazy from ..mixed.models import success_model
 
 LARGEST_SD = 3
 LEAST_NOISE = 1 / (1 + LARGEST_SD**2)  # as a share of the variance of ease

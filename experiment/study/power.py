@@ -7,10 +7,8 @@ from pathlib import Path
 import pandas as pd
 from pydantic import ValidationError
 
-from ...analysis.archive import read_dataset
 from ...analysis.columns import factor_column
 from ...analysis.dataset import Dataset, is_marked
-from ...analysis.exclusions import apply_exclusions
 from ...analysis.power.effects import Variances
 from ...analysis.power.simulation import USUAL_TARGET, simulate_power, write_power
 from ...analysis.power.successes import SuccessVariances
@@ -21,7 +19,9 @@ from ...progress import Progress
 from ..settings.model import cause_of
 from .folder import Study, StudyLike, is_study, open_study
 from .lifecycle import prepare
-from .results import study_dataset
+lazy from ...analysis.archive import read_dataset
+lazy from ...analysis.exclusions import apply_exclusions
+lazy from .results import study_dataset
 
 FEW_PEOPLE, FEW_ITEMS, FEW_FAILURES = 20, 20, 30  # a pilot with fewer gets a caution
 Assumed = Variances | SuccessVariances

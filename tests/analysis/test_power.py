@@ -58,7 +58,7 @@ def test_one_step_gives_the_full_fits_p_values(systems, repeats, scenes):
     tests = OneStepTests(design, {t: variances.sd(t) ** 2 for t in TERMS}, variances.residual**2)
     fits = [time_model(trials.assign(rt_ms=np.exp(study))) for study in logs.T]
     full = np.array([(fit.test.p, fit.contrasts["p"][systems - 2]) for fit in fits]).T
-    errors = np.abs(np.array(tests.p_values(logs)) - full)
+    errors = np.abs(tests.p_values([tests.summary(logs)]) - full)
     assert errors.max() < 0.06
     assert errors.mean() < 0.01
 
@@ -127,9 +127,10 @@ def test_drawn_success_has_the_stated_shares_and_a_pilot_gives_the_variances_bac
     trials, rng = latin_trials(3, 360, repeats=30, scenes=120), np.random.default_rng(1)
     trials["scene"] = trials["item"] // 3
     design = Coding.of(trials)
-    drawn = SuccessScenario(stated, 20).draw(design, rng, studies=30).mean(1)
+    drawn = SuccessScenario(stated, 20).draw(design, rng, studies=30).values().mean(1)
     assert np.bincount(design.system, drawn) / design.counts == approx([0.6, 0.7, 0.8], abs=0.015)
-    pilot = trials.assign(success=SuccessScenario(stated, 0).draw(design, rng, studies=1)[:, 0])
+    alike = SuccessScenario(stated, 0).draw(design, rng, studies=1).values()
+    pilot = trials.assign(success=alike[:, 0].round())
     assert SuccessVariances.from_pilot(pilot).model_dump() == approx(stated.model_dump(), abs=0.1)
 
 
@@ -141,8 +142,10 @@ def test_the_power_for_success_is_that_of_full_fits(systems, repeats):
     )
     design = Coding.of(trials)
     variances = scenario.model_variances(design, 1)
-    drawn, residual = scenario.draw(design, np.random.default_rng(1), 60), variances.pop("residual")
-    quick = np.array(OneStepTests(design, variances, residual).p_values(drawn)) < 0.05
+    drawn = scenario.draw(design, np.random.default_rng(1), 60).values().round()
+    residual = variances.pop("residual")
+    tests = OneStepTests(design, variances, residual)
+    quick = tests.p_values([tests.summary(drawn)]) < 0.05
     fits = [success_model(trials.assign(success=study)) for study in drawn.T]
     full = np.array([(fit.test.p, fit.contrasts["p"][systems - 2]) for fit in fits]).T < 0.05
     assert 0.2 < full.mean() < 0.9
