@@ -3,6 +3,7 @@
 import mimetypes
 from contextlib import suppress
 from pathlib import Path
+from wsgiref.types import WSGIApplication
 
 from flask import Flask, Response, current_app, request
 from flask.typing import ResponseReturnValue
@@ -44,6 +45,19 @@ class TokenConverter(BaseConverter):
 def create_app(study: StudyLike) -> Flask:
     """The WSGI application of one study: participants at /, the experimenter at /admin."""
     study = open_study(study)
+    app = study_app(study)
+    if study.settings.server.behind_proxy:
+        app.wsgi_app = trusting_proxy(app.wsgi_app)
+    return app
+
+
+def trusting_proxy(app: WSGIApplication) -> ProxyFix:
+    return ProxyFix(app, x_for=1, x_proto=1, x_host=1, x_prefix=1)
+
+
+def study_app(study: StudyLike) -> Flask:
+    """As `create_app`, for a server that reads a proxy's headers itself."""
+    study = open_study(study)
     study.db.require_writable()
     # Windows takes these from its registry, which may be wrong; browsers then refuse the files.
     for suffix, kind in {
@@ -69,8 +83,7 @@ def create_app(study: StudyLike) -> Flask:
         app.after_request_funcs.setdefault(consent.blueprint.name, []).append(_note_launch)
     app.register_error_handler(HTTPException, _refusal_page)
     app.register_error_handler(StorageError, _storage_page)
-    if study.follow_file().server.behind_proxy:
-        app.wsgi_app = ProxyFix(app.wsgi_app, x_for=1, x_proto=1, x_host=1, x_prefix=1)
+    study.follow_file()
     with app.app_context():
         words()  # learnt now, while the database is known to answer
     return app

@@ -1,4 +1,4 @@
-"""Serving a study with granian."""
+"""Serving studies with granian."""
 
 import errno
 import gc
@@ -8,7 +8,7 @@ import signal
 import socket
 import sys
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
@@ -19,44 +19,47 @@ from granian.constants import Interfaces
 from granian.log import LogLevels
 
 from ...errors import InputError
-from ..checks.arrangements import check_texts
-from ..checks.factors import check_recordings
-from ..console.credential import first_password
 from ..storage.database import StorageError
-from ..storage.designs import read_status
-from ..study.drafting import create_draft, is_vacant
-from ..study.folder import DEMO_MARKER, Study, StudyLike, open_study
-from ..study.lifecycle import prepare, require_no_errors
-from .app import create_app
+from ..study.folder import Study, StudyLike
+from .app import trusting_proxy
 from .bodies import MOST_FILES, StallWatch
+from .greeting import greet_alone, greet_several
+from .mounts import Dispatcher, Mount, mount_by_name, note_served_alone
 
 # Threads start on demand, and let waiting responses share one flush to disk. The limit is high
 # because a request keeps its thread while its body arrives.
 # A second process would add nothing, since there is one writer at a time.
 THREADS = 2048
 MOST_CONNECTIONS = 8192  # a browser holds up to six
-OTHER_FILES = 96  # the database's connections, the console's jobs and Python's own
+OWN_FILES = 32  # Python's and granian's
+STUDY_FILES = 64  # for a database's connections and a console's jobs
 
 
 def serve(
-    study: StudyLike,
+    study: StudyLike | Sequence[StudyLike],
     host: str = "127.0.0.1",
     port: int = 8000,
     announce: Callable[[str], None] = print,
+    *,
+    behind_proxy: bool = False,
 ) -> None:
-    """Serve a study until interrupted. `announce` is given the lines for the experimenter.
+    """Serve a study at `/`, or each of a list under its folder's name, until interrupted.
 
-    A folder that is absent or empty gets a draft study, to be designed in the console.
+    `announce` is given the lines for the experimenter. A folder that is absent or empty gets a
+    draft study, to be designed in the console.
     """
     address = _free_address(host, port)
-    if not isinstance(study, Study) and is_vacant(Path(study)):
-        create_draft(Path(study))
-        announce(f"There was no study in {study}, so a draft has been made there.")
-    with open_study(study) as study:
-        study.db.require_writable()
-        for line in _greeting(study, f"http://{f'[{host}]' if ':' in host else host}:{port}/"):
-            announce(line)
-    connections = _room_for_connections()
+    site = f"http://{f'[{host}]' if ':' in host else host}:{port}"
+    if isinstance(study, Study | Path | str):
+        mounts = [Mount(_folder_of(study), has_root=True)]
+        opened = [greet_alone(study, site, announce)]
+        note_served_alone(mounts[0].folder, port)
+    else:
+        mounts = mount_by_name([_folder_of(one) for one in study], port)
+        opened = greet_several(mounts, site, announce)
+    announce("Press Ctrl-C to stop.")
+    behind_proxy = behind_proxy or any(one.settings.server.behind_proxy for one in opened)
+    connections = _room_for_connections(len(mounts))
     server = Granian(
         "refexp",
         address=address,
@@ -73,39 +76,23 @@ def serve(
     )
     server.on_startup(_stopping_with_terminal(server.signal_handler_interrupt))
     patience = min(connections, THREADS) // 4
-    load = partial(_worker_app, study.folder.resolve(), port, patience)
+    load = partial(_worker_app, mounts, behind_proxy, port, patience)
     server.serve(target_loader=load, wrap_loader=False)
     # The worker ends without closing the database. Closing it here folds SQLite's log into
     # study.db, so that someone who now copies only that file has every response.
     # Taking a turn to write first makes sure that it is still the file which the log belongs to.
-    with study, suppress(StorageError), study.db.writing():
-        pass
+    for one in opened:
+        with one, suppress(StorageError), one.db.writing():
+            pass
 
 
-def _greeting(study: Study, address: str) -> Iterator[str]:
-    # A draft is not built here: it may need mending in the console first.
-    state = read_status(study.db).state
-    if state == "draft":
-        yield "This study is a draft. It takes nobody until it is launched."
-    else:
-        design, notes = prepare(study)
-        if state == "ready":  # the first consent would launch it
-            require_no_errors(study, design, unfinished="warning")  # the console can mend those
-            for concern in (*check_texts(design.texts), *check_recordings(design)):
-                yield from (concern.summary, *(f"  {case}" for case in concern.examples))
-        yield from notes
-    if state in ("paused", "closed"):
-        yield f"This study is {state}. It takes no newcomers until `refexp launch` reopens it."
-    label = "Link to try: " if (study.folder / DEMO_MARKER).exists() else "Participants:"
-    yield f"{label} {address}"
-    yield f"Console:      {address}admin"
-    if password := first_password(study):
-        yield f"Password:     {password}"
-        yield "Keep the password: it is shown only now. `refexp password` makes a new one."
-    yield "Press Ctrl-C to stop."
+def _folder_of(study: StudyLike) -> Path:
+    return study.folder if isinstance(study, Study) else Path(study)
 
 
-def _worker_app(folder: Path, port: int, patience: int) -> WSGIApplication:
+def _worker_app(
+    mounts: Sequence[Mount], behind_proxy: bool, port: int, patience: int
+) -> WSGIApplication:
     """The application, in a worker that ends with its parent. granian's would keep the port."""
     if parent := multiprocessing.parent_process():
 
@@ -114,9 +101,9 @@ def _worker_app(folder: Path, port: int, patience: int) -> WSGIApplication:
             os._exit(1)  # what was acknowledged is on disk, and browsers resend the rest
 
         threading.Thread(target=follow, daemon=True).start()
-    app = create_app(folder)
+    app = Dispatcher(mounts)
     gc.freeze()  # looking through the libraries and the design again would stall every request
-    return StallWatch(app, port, patience)
+    return StallWatch(trusting_proxy(app) if behind_proxy else app, port, patience)
 
 
 def _stopping_with_terminal(stop: Callable[..., None]) -> Callable[[], object]:
@@ -127,7 +114,7 @@ def _stopping_with_terminal(stop: Callable[..., None]) -> Callable[[], object]:
     return partial(signal.signal, signal.SIGHUP, signal.SIG_IGN if ignored else stop)
 
 
-def _room_for_connections() -> int:
+def _room_for_connections(studies: int) -> int:
     """Ask the system for enough open files. Returns how many connections fit in what it allows."""
     if sys.platform == "win32":
         return MOST_CONNECTIONS
@@ -137,7 +124,7 @@ def _room_for_connections() -> int:
     files = MOST_FILES if hard == resource.RLIM_INFINITY else min(hard, MOST_FILES)
     if soft != resource.RLIM_INFINITY and soft < files:
         resource.setrlimit(resource.RLIMIT_NOFILE, (files, hard))
-    free = max(files - OTHER_FILES, 8)
+    free = max(files - OWN_FILES - studies * STUDY_FILES, 8)
     # A connection that has a thread may have a script or a stylesheet open too.
     return min(MOST_CONNECTIONS, max(free // 2, free - THREADS))
 

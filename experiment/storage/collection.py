@@ -65,7 +65,7 @@ def store_responses(
     """Store (run token, response) pairs in one transaction. A repeat changes nothing."""
     results: list[Stored | RefusedError] = []
     with db.writing() as connection:
-        batch = _Batch(connection, {token for token, _ in sent})
+        batch = _Batch(db, connection, {token for token, _ in sent})
         for token, response in sent:
             try:
                 results.append(batch.add(token, response))
@@ -76,8 +76,8 @@ def store_responses(
 
 
 class _Batch:
-    def __init__(self, connection: sa.Connection, tokens: set[str]) -> None:
-        self.connection = connection
+    def __init__(self, db: Database, connection: sa.Connection, tokens: set[str]) -> None:
+        self.db, self.connection = db, connection
         found = connection.execute(_PROGRESS, {"tokens": list(tokens)}).all()
         self.runs = {run.token: run for run in found}
         self.plans = {run.token: json.loads(run.plan) for run in found}
@@ -95,7 +95,7 @@ class _Batch:
             raise RefusedError("This run has not passed the colour check.")
         if trial >= len(run.stored):
             raise RefusedError("There is no such trial.")
-        design = design_in(self.connection, run.design_hash)
+        design = design_in(self.db, self.connection, run.design_hash)
         shown = design.trials[self.plans[token][trial]]
         require_possible(response, design)
         judged = TASKS[shown.task].judge(response, design, shown)

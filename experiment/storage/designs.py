@@ -5,6 +5,7 @@ import secrets
 import time
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, Literal, NamedTuple
+from weakref import WeakKeyDictionary
 
 import sqlalchemy as sa
 from pydantic import ValidationError
@@ -20,8 +21,8 @@ from .faults import DAMAGED, DamagedError
 State = Literal["draft", "ready", "open", "paused", "closed"]
 Pool = Literal["human", "simulated", "preview"]
 
-_designs: dict[str, Design] = {}  # by hash, so an entry can never be out of date
-MOST_CACHED = 4
+# Each open database keeps its design, with the hash that tells whether that is still the one.
+_parsed = WeakKeyDictionary[Database, tuple[str, Design]]()
 
 
 class Status(NamedTuple):
@@ -76,24 +77,23 @@ def begin_study(db: Database) -> None:
             connection.execute(schema.study.insert(), first)
 
 
-def design_in(connection: sa.Connection, design_hash: str | None) -> Design:
+def design_in(db: Database, connection: sa.Connection, design_hash: str | None) -> Design:
     if design_hash is None:
         raise InputError("This study has no design yet. Run `refexp check` to build it.")
-    if (design := _designs.get(design_hash)) is None:
+    known_hash, design = _parsed.get(db, (None, None))
+    if design is None or known_hash != design_hash:
         query = sa.select(schema.design.c.body).where(schema.design.c.hash == design_hash)
         try:
             design = Design.model_validate_json(connection.scalar(query) or "")
         except ValidationError as error:
             raise DamagedError(f"The design in the database cannot be read{DAMAGED}") from error
-        if len(_designs) >= MOST_CACHED:
-            _designs.clear()
-        _designs[design_hash] = design
+        _parsed[db] = (design_hash, design)
     return design
 
 
 def read_design(db: Database) -> Design:
     with db.reading() as connection:
-        return design_in(connection, status_in(connection).design_hash)
+        return design_in(db, connection, status_in(connection).design_hash)
 
 
 def read_sources(db: Database) -> dict[str, Any]:

@@ -46,7 +46,7 @@ def enrol(
             raise NoPlaceError("full")
         if not status.launched:
             change_state_in(connection, "open")
-        run = _start(connection, status, "human", number, None if same_key else hash_key(key))
+        run = _start(db, connection, status, "human", number, None if same_key else hash_key(key))
         if recruiter_id:
             connection.execute(
                 schema.recruit.insert(), {"run_id": run.id, "recruiter_id": recruiter_id}
@@ -59,10 +59,10 @@ def rehearse(db: Database, pool: Pool, list_number: int) -> Run:
     """Start a preview or a simulated run. It takes no place from a person."""
     with db.writing() as connection:
         status = status_in(connection)
-        lists = len(design_in(connection, status.design_hash).lists)
+        lists = len(design_in(db, connection, status.design_hash).lists)
         if not 1 <= list_number <= lists:
             raise InputError(f"There is no list {list_number}: this study has {lists}.")
-        return _start(connection, status, pool, list_number, None)
+        return _start(db, connection, status, pool, list_number, None)
 
 
 def clear_simulated(db: Database) -> None:
@@ -196,9 +196,14 @@ def _occupancy(connection: sa.Connection, pool: Pool, abandon_minutes: float) ->
 
 
 def _start(
-    connection: sa.Connection, status: Status, pool: Pool, list_number: int, key_hash: str | None
+    db: Database,
+    connection: sa.Connection,
+    status: Status,
+    pool: Pool,
+    list_number: int,
+    key_hash: str | None,
 ) -> Run:
-    design = design_in(connection, status.design_hash)
+    design = design_in(db, connection, status.design_hash)
     last = connection.scalar(sa.select(sa.func.max(runs.number)).where(runs.pool == pool))
     number = (last or 0) + 1
     plan = plan_run(design, list_number, label(pool, number))

@@ -20,7 +20,7 @@ LOOPBACK = re.compile(r"localhost|127(\.\d+){3}|::1?|0\.0\.0\.0")
 RECRUITERS = {"prolific": "Prolific", "sona": "SONA"}
 
 
-@lru_cache(maxsize=16)
+@lru_cache(maxsize=512)  # a few texts of each study that is served
 def markdown(text: str) -> Markup:
     """A researcher's text as HTML. Tags in it stay text, and it can fetch no picture."""
     return Markup(MarkdownIt("js-default").disable("image").render(text))

@@ -53,8 +53,8 @@ class ForkedServer(Server):
     `open_files` is the soft and the hard limit on those.
     """
 
-    def __init__(self, folder, port=None, most_file_bytes=None, open_files=None):
-        super().__init__(folder, port)
+    def __init__(self, folder, port=None, more=(), most_file_bytes=None, open_files=None):
+        super().__init__(folder, port, more)
         self.most_file_bytes, self.open_files = most_file_bytes, open_files
 
     def spawn(self, arguments):

@@ -93,9 +93,13 @@ def runs_of(study, pool="human"):
 
 
 class Server:
-    """`refexp serve`, as shipped. Everything that it prints is in `log`."""
+    """`refexp serve`, as shipped. Everything that it prints is in `log`.
 
-    def __init__(self, folder, port=None, **popen):
+    `more` are further folders or options.
+    """
+
+    def __init__(self, folder, port=None, more=(), **popen):
+        self.arguments = ["serve", str(folder), *map(str, more)]
         self.folder, self.port, self.popen = folder, port or free_port(), popen
         self.url = f"http://127.0.0.1:{self.port}"
         self.log = folder.parent / f"{folder.name}-{self.port}.log"
@@ -108,7 +112,7 @@ class Server:
 
     def start(self):
         need_posix()
-        self.process = self.spawn(["serve", str(self.folder), "--port", str(self.port)])
+        self.process = self.spawn([*self.arguments, "--port", str(self.port)])
         deadline = time.monotonic() + 90
         while time.monotonic() < deadline and self.process.poll() is None:
             try:
@@ -162,8 +166,8 @@ def plan_in(html):
 class Visitor:
     """A participant without a browser, who sends what the pages would."""
 
-    def __init__(self, server, query=""):
-        self.port, self.query, self.run = server.port, query, None
+    def __init__(self, server, query="", prefix=""):
+        self.port, self.query, self.prefix, self.run = server.port, query, prefix, None
         self.headers = {}
 
     def post_form(self, path, fields):
@@ -171,9 +175,9 @@ class Visitor:
         return request(self.port, "POST", path, urlencode(fields), headers | self.headers)
 
     def consent(self, **typed):
-        form = request(self.port, "GET", f"/{self.query}", headers=self.headers)
+        form = request(self.port, "GET", f"{self.prefix}/{self.query}", headers=self.headers)
         self.form = hidden_fields(form.text) | typed
-        reply = self.post_form("/", self.form)
+        reply = self.post_form(f"{self.prefix}/", self.form)
         self.run = reply.headers["Location"]
         return reply
 

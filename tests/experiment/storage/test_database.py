@@ -148,10 +148,17 @@ def test_a_backup_of_a_damaged_study_blames_the_study_and_writes_nothing(new_stu
     assert not (tmp_path / "copy.db").exists()
 
 
-def test_a_damaged_design_gets_a_message(new_study, monkeypatch):
+def test_a_damaged_design_gets_a_message(new_study):
     study = new_study()
     with study.db.writing() as connection:
         connection.execute(schema.design.update().values(body="{"))
-    monkeypatch.setattr("refexp.experiment.storage.designs._designs", {})
+    study.forget_database()
     with pytest.raises(StorageError, match="damaged"):
         read_design(study.db)
+
+
+def test_however_many_studies_are_open_each_design_is_parsed_once(new_study):
+    studies = [new_study({"seed": seed}) for seed in range(2, 8)]
+    first = [read_design(study.db) for study in studies]
+    assert [design.seed for design in first] == [2, 3, 4, 5, 6, 7]
+    assert all(read_design(one.db) is design for one, design in zip(studies, first, strict=True))

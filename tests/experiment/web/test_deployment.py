@@ -119,11 +119,7 @@ def test_under_nohup_it_outlives_the_terminal(new_study):
 
 
 def test_the_host_may_be_a_name(new_study, tmp_path):
-    class ByName(ForkedServer):
-        def spawn(self, arguments):
-            return super().spawn([*arguments, "--host", "localhost"])
-
-    with ByName(new_study().folder) as server:
+    with ForkedServer(new_study().folder, more=["--host", "localhost"]) as server:
         assert f"http://localhost:{server.port}/admin" in server.log.read_text(encoding="utf-8")
         assert Visitor(server).consent().status == 303
         again = ("serve", server.folder, "--host", "localhost", "--port", server.port)
