@@ -1,12 +1,12 @@
 """Writing results: whole or not at all, never over a user's own files, and text stays text."""
 
-import codecs
 import csv
 import errno
 import os
 import shutil
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
+from itertools import chain
 from pathlib import Path
 
 from ..errors import InputError
@@ -139,24 +139,7 @@ def write_csv(
 
     `bom=False` is for formats that forbid the byte order mark which Excel needs.
     """
-    with output_file(path) as draft:
-        with draft.open("w", encoding="utf-8", newline="") as file:
-            writer = csv.writer(file, lineterminator="\n")
-            writer.writerow(map(escape_cell, columns))
-            writer.writerows(map(escape_cell, row) for row in rows)
-        if bom:
-            _mark_if_accented(draft)
-
-
-def _mark_if_accented(path: Path) -> None:
-    # Excel garbles accents without a byte order mark, but some readers trip on one: add it only
-    # where it is needed.
-    marked = path.with_name(f"marked-{path.name}")
-    with path.open("rb") as source:
-        if all(chunk.isascii() for chunk in iter(lambda: source.read(1 << 20), b"")):
-            return
-        source.seek(0)
-        with marked.open("wb") as target:
-            target.write(codecs.BOM_UTF8)
-            shutil.copyfileobj(source, target)
-    marked.replace(path)
+    encoding = "utf-8-sig" if bom else "utf-8"
+    with output_file(path) as draft, draft.open("w", encoding=encoding, newline="") as file:
+        writer = csv.writer(file, lineterminator="\n")
+        writer.writerows(map(escape_cell, row) for row in chain([columns], rows))

@@ -67,8 +67,8 @@ def test_text_stays_text_in_a_spreadsheet_and_reads_back_whole(tmp_path):
     assert list(read_table(tmp_path / "t.csv", ["phrase"])["phrase"]) == phrases
 
 
-def test_plain_text_gets_no_byte_order_mark(tmp_path):
-    write_csv(tmp_path / "t.csv", ["a", "b", "c"], [(True, None, float("nan"))])
+def test_truth_values_are_numbers_and_the_byte_order_mark_can_be_left_out(tmp_path):
+    write_csv(tmp_path / "t.csv", ["a", "b", "c"], [(True, None, float("nan"))], bom=False)
     assert (tmp_path / "t.csv").read_bytes() == b"a,b,c\n1,,\n"
 
 
@@ -102,4 +102,4 @@ def test_another_output_leaves_one_in_progress_alone(tmp_path):
     with output_file(tmp_path / "a.csv") as draft:
         draft.write_text("a", encoding="utf-8")
         write_csv(tmp_path / "b.csv", ["b"], [])
-    assert contents(tmp_path) == {"a.csv": "a", "b.csv": "b\n"}
+    assert contents(tmp_path) == {"a.csv": "a", "b.csv": "\ufeffb\n"}
