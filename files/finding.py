@@ -10,8 +10,9 @@ from functools import cached_property
 from pathlib import Path
 
 from ..errors import InputError
-from .members import PICTURE_SUFFIXES, Member, on_disk, open_members, portable
+from .members import PICTURE_SUFFIXES, Member, file_key, on_disk, open_members
 from .parquet import embedded_pictures, is_embedded
+from .zips import portable
 
 USUAL_FOLDERS = ("", "images", "pictures")
 
@@ -60,14 +61,14 @@ class MediaFolder:
             for file in (self.path / folder / wanted for folder in self._usual):
                 if os.path.isfile(file):  # noqa: PTH113 (Path's fails on a name that is too long)
                     return on_disk(file)
-        folders = [part.casefold() for part in wanted.parts[-2::-1]]
+        folders = [file_key(part) for part in wanted.parts[-2::-1]]
 
         def rank(member: Member) -> tuple[list[bool], bool, int]:
-            own = [part.casefold() for part in member.path.relative_to(self.path).parts[-2::-1]]
+            own = [file_key(part) for part in member.path.relative_to(self.path).parts[-2::-1]]
             same = [folder in own[at : at + 1] for at, folder in enumerate(folders)]
             return same, "".join(own[:1]) in self._usual, -len(own)
 
-        best = sorted(self._listing.get(wanted.name.casefold(), []), key=rank, reverse=True)[:2]
+        best = sorted(self._listing.get(file_key(wanted.name), []), key=rank, reverse=True)[:2]
         if len(best) == 2 and rank(best[0]) == rank(best[1]) and best[0].read() != best[1].read():
             raise InputError(
                 f"The {self._noun} '{name}' could be {best[0].path} or {best[1].path}."
@@ -78,5 +79,5 @@ class MediaFolder:
     def _listing(self) -> dict[str, list[Member]]:
         listing = defaultdict(list)
         for member in self._held.enter_context(open_members(self.path, self._suffixes)):
-            listing[member.path.name.casefold()].append(member)
+            listing[file_key(member.path.name)].append(member)
         return listing

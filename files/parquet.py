@@ -3,13 +3,14 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
 
 from ..errors import InputError
-from .members import MOST_FILE_BYTES, portable
-from .text import MEGABYTE
+from .limits import MEGABYTE
+from .members import MOST_FILE_BYTES
+from .zips import open_zip, portable, zip_at
 
 SUFFIX = ".parquet"
 IMAGE = "image"
@@ -80,7 +81,10 @@ def _opened(path: Path) -> Iterator[Any]:
     except ImportError:
         raise InputError(f"{path}: reading parquet needs pyarrow: pip install pyarrow") from None
     try:
-        with pyarrow.parquet.ParquetFile(path) as file:
-            yield file
+        with ExitStack() as held:
+            source: Any = path
+            if package := zip_at(path.parent):
+                source = held.enter_context(held.enter_context(open_zip(package)).open(path))
+            yield held.enter_context(pyarrow.parquet.ParquetFile(source))
     except (pyarrow.ArrowException, OSError, UnicodeError, OverflowError) as error:
         raise InputError(f"{path}: cannot be read as parquet ({error}).") from None

@@ -17,8 +17,8 @@ from typing import IO, NoReturn
 import msgspec
 
 from ..errors import InputError
+from .limits import MEGABYTE, too_large
 
-MEGABYTE = 1_000_000  # as in `text`, whose imports would slow the start of the other process
 MOST_BYTES = 200 * MEGABYTE  # RefCOCOg's has 35
 MOST_SECONDS_PER_MB, LEAST_SECONDS = 1, 10
 MEMORY_PER_BYTE, LEAST_MEMORY = 40, 500 * MEGABYTE
@@ -30,7 +30,7 @@ def unpickling(read: Callable[[], bytes], source: object) -> Iterator[Callable[[
     """Begin on a pickle while the caller does other work. Yields a function for the JSON."""
     with TemporaryFile() as given, TemporaryFile() as made:
         if (size := given.write(read())) > MOST_BYTES:
-            raise InputError(f"{source}: larger than the limit of {MOST_BYTES // MEGABYTE} MB.")
+            raise too_large(source, MOST_BYTES)
         given.seek(0)
         command = [sys.executable, "-P", "-m", __name__]
         with subprocess.Popen(

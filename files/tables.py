@@ -12,15 +12,14 @@ import numpy as np
 import pandas as pd
 
 from ..errors import MOST_PROBLEMS_SHOWN, InputError, suggest
+from .limits import MEGABYTE
 from .names import clean_cell, column_key
 from .numbers import MISSING, parse_numbers
-from .sheets import Sheet, sheets_of
-from .text import MEGABYTE, BrokenRow, read_bytes
+from .sheets import MOST_ROWS, MOST_TITLE_ROWS, Sheet, sheets_of, too_many_rows
+from .text import BrokenRow, read_bytes
 
 MOST_BYTES = 1000 * MEGABYTE
-MOST_ROWS = 5_000_000
 MOST_COLUMNS = 2_000
-MOST_TITLE_ROWS = 30
 CELLS_AT_ONCE = 200_000
 ANY_VALUE = "*"
 GORILLAS_LAST_ROW = "END OF FILE"
@@ -47,6 +46,7 @@ def read_table(
     others: bool | str = True,
     where: Where | None = None,
     content: bytes | None = None,
+    most_rows: int = MOST_ROWS,
 ) -> pd.DataFrame:
     """Read stripped text cells ("" when empty), indexed by the row number that a spreadsheet shows.
 
@@ -60,7 +60,7 @@ def read_table(
     known = {column_key(name): name for name in (*optional, *required)}
     wanted = {known.setdefault(column_key(n), n): values for n, values in (where or {}).items()}
     required = dict.fromkeys([*required, *wanted])
-    header = _find_header(sheets_of(data, path), path, required, known)
+    header = _find_header(sheets_of(data, path, most_rows), path, required, known)
     kept = {
         name: at
         for at, name in enumerate(header.names)
@@ -68,7 +68,10 @@ def read_table(
         and (others is True or column_key(name) in known or (others and name.startswith(others)))
     }
     _check_names(header, path, required, kept)
-    table = _collect(_body(header, path), kept)
+    body = _body(header, path)
+    table = _collect(islice(body, most_rows), kept)
+    if next(body, None):
+        raise too_many_rows(path, most_rows)
     for name, values in wanted.items():
         table = table[_matching(table[name], [values] if isinstance(values, str) else values, path)]
     problems = []
@@ -170,8 +173,8 @@ def _body(header: Header, path: Path) -> Iterator[tuple[int, list[str]]]:
     heading, number, problems = next(rows), header.row, []
     try:
         for number, row in enumerate(rows, header.row + 1):
-            if number > MOST_ROWS:
-                raise InputError(f"{path}: more than {MOST_ROWS:,} rows.")
+            if number > MOST_ROWS:  # a workbook may number a row as it likes
+                raise too_many_rows(path, MOST_ROWS)
             # Files that were pasted together repeat the header.
             if not any(map(str.strip, row)) or row == heading or row[0] == GORILLAS_LAST_ROW:
                 continue

@@ -10,8 +10,9 @@ from typing import Any
 lazy import chardet
 
 from ..errors import InputError
+from .limits import MEGABYTE, too_large
+from .zips import open_zip, zip_at
 
-MEGABYTE = 1_000_000
 # Each further candidate makes a wrong guess about a short Western file more likely.
 ENCODINGS = (
     *("ascii", "utf-8", "utf-8-sig", "utf-16"),
@@ -27,15 +28,18 @@ class BrokenRow(Exception):
 
 
 def read_bytes(path: Path, limit: int) -> bytes:
-    """Read a file of at most `limit` bytes."""
+    """Read a file of at most `limit` bytes, which may be in a zip."""
     try:
         with path.open("rb") as file:
             size = os.fstat(file.fileno()).st_size
             data = file.read(size + 1) if size <= limit else b""
     except OSError as error:
-        raise InputError(f"{path}: {error.strerror}.") from None
+        if not (package := zip_at(path.parent)):
+            raise InputError(f"{path}: {error.strerror}.") from None
+        with open_zip(package) as zipped:
+            return zipped.read(path, limit)
     if max(size, len(data)) > limit:
-        raise InputError(f"{path}: larger than the limit of {limit / MEGABYTE:g} MB.")
+        raise too_large(path, limit)
     return data
 
 

@@ -10,10 +10,10 @@ from typing import IO, NamedTuple
 
 from ...errors import InputError
 from ...files.guesses import guessed_readings
+from ...files.limits import MEGABYTE
 from ...files.members import PICTURE_SUFFIXES, open_members
 from ...files.parquet import SUFFIX as PARQUET
 from ...files.sounds import SOUND_SUFFIXES
-from ...files.text import MEGABYTE
 from ...generation.corpora.materials.folder import (
     PICTURES,
     SHEET_SUFFIXES,

@@ -9,6 +9,7 @@ from typing import Any
 from ... import __version__
 from ...errors import InputError
 from ...files.members import PICTURE_SUFFIXES, files_under
+from ...files.zips import zip_at
 from ...frozen.base import short_hash
 from ..settings.model import BUILTIN_CORPUS
 from ..settings.paths import source_paths
@@ -53,9 +54,8 @@ def file_digests(study: Study) -> dict[str, str]:
     """Of all that the study file names. A launched study needs none of it, so what is absent has
     not changed."""
     paths = source_paths(study.settings, study.folder)
-    return {
-        f"the files of {name}": digest_of(path) for name, path in paths.items() if path.exists()
-    }
+    found = {name: zip_at(path) or path for name, path in paths.items()}
+    return {f"the files of {name}": digest_of(one) for name, one in found.items() if one.exists()}
 
 
 def changed_in_use(study: Study, earlier: Mapping[str, Any]) -> dict[str, str]:

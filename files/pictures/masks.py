@@ -9,7 +9,7 @@ from pycocotools import mask as coco
 
 from ...errors import InputError
 from .photographs import MOST_PIXELS, Size, same_shape
-from .raster import opened_raster
+from .raster import CAMERA_FORMATS, opened_raster
 from .run_lengths import require_filling, run_lengths
 
 MOST_OUTLINE_PX = 2_000_000  # pycocotools takes memory for each pixel of a polygon's edge
@@ -49,7 +49,7 @@ def mask_of_segmentation(segmentation: Any, size: Size) -> Mask | None:
 def mask_of_picture(name: str, data: bytes, size: Size) -> Mask | None:
     """The pixels that are not transparent or, if none is, those that are not black."""
     with opened_raster(data, MOST_PIXELS, name) as image:
-        black = 127 if image.format == "JPEG" else 0  # its compression leaves a grey fringe
+        black = 127 if image.format in ("JPEG", *CAMERA_FORMATS) else 0  # for their grey fringe
         coloured = ImageOps.exif_transpose(image).convert("RGBA")
         if not same_shape(coloured.size, size):
             raise InputError(

@@ -1,4 +1,4 @@
-"""GIF, PNG, JPEG and WebP files. They are decoded and saved anew, so only their looks survive."""
+"""Pictures of pixels. They are decoded and saved as JPEG or PNG, so only their looks survive."""
 
 import struct
 import warnings
@@ -8,15 +8,22 @@ from io import BytesIO
 
 from PIL import Image, ImageOps, PngImagePlugin, UnidentifiedImageError
 from PIL.JpegImagePlugin import JpegImageFile, get_sampling
+from pillow_heif import register_heif_opener
 
 from ...errors import InputError
 from .picture import Picture
 
-FORMATS = ("GIF", "PNG", "JPEG", "WEBP")
+CAMERA_FORMATS = ("AVIF", "HEIF")  # which not every browser shows
+FORMATS = ("GIF", "PNG", "JPEG", "WEBP", *CAMERA_FORMATS)
 MOST_PIXELS = 25_000_000
 LONGEST_SIDE = 1000  # more than a grid cell shows on any screen
 
-_DAMAGE = (OSError, SyntaxError, ValueError, EOFError, IndexError, TypeError, struct.error)
+_DAMAGE = (
+    *(OSError, SyntaxError, ValueError, EOFError, IndexError, TypeError, RuntimeError),
+    struct.error,
+)
+
+register_heif_opener(thumbnails=False, depth_images=False, aux_images=False)
 
 
 def clean_raster(data: bytes) -> Picture:
@@ -43,7 +50,7 @@ def opened_raster(data: bytes, most_pixels: int, name: str = "") -> Iterator[Ima
     except InputError as error:
         problem = str(error)
     except UnidentifiedImageError:
-        problem = "this is not a GIF, PNG, JPEG or WebP picture."
+        problem = "this is not a GIF, PNG, JPEG, WebP, HEIC or AVIF picture."
     except Image.DecompressionBombError:
         problem = f"the picture has over {most_pixels // 10**6} million pixels. Save it smaller."
     except _DAMAGE:
@@ -52,21 +59,21 @@ def opened_raster(data: bytes, most_pixels: int, name: str = "") -> Iterator[Ima
 
 
 def saved_anew(image: Image.Image, longest_side: int) -> Picture:
-    file = BytesIO()
+    file, profile = BytesIO(), image.info.get("icc_profile")
+    # A phone's further frames are other views of its one picture.
+    if getattr(image, "is_animated", False) and image.format not in ("MPO", "HEIF"):
+        raise InputError("the picture is animated, which would draw the eye. Save one frame.")
+    bare = _upright_and_bare(image, longest_side)
     if isinstance(image, JpegImageFile):
         # The original's own tables lose next to nothing, and keep the file as small as it was.
-        _upright_and_bare(image, longest_side).save(
-            file,
-            "JPEG",
-            qtables=image.quantization,
-            subsampling=get_sampling(image),
-            icc_profile=image.info.get("icc_profile"),
-        )
-        return Picture(file.getvalue(), ".jpg")
-    if getattr(image, "is_animated", False):
-        raise InputError("the picture is animated, which would draw the eye. Save one frame.")
-    _upright_and_bare(image, longest_side).save(file, "PNG", pnginfo=_colour_chunks(image))
-    return Picture(file.getvalue(), ".png")
+        tables, sampling = image.quantization, get_sampling(image)
+        bare.save(file, "JPEG", qtables=tables, subsampling=sampling, icc_profile=profile)
+    elif image.format in CAMERA_FORMATS and bare.mode in ("RGB", "L"):
+        bare.save(file, "JPEG", quality=90, icc_profile=profile)
+    else:
+        bare.save(file, "PNG", pnginfo=_colour_chunks(image))
+        return Picture(file.getvalue(), ".png")
+    return Picture(file.getvalue(), ".jpg")
 
 
 def _upright_and_bare(image: Image.Image, side: int) -> Image.Image:

@@ -5,9 +5,12 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from ...errors import InputError
+from ...files.members import zipped_under
+from ...files.parquet import SUFFIX as PARQUET
 from ..filters import Filters
 from ..scene import Corpus
-from .materials.folder import is_materials
+from .materials.folder import REGIONS, REQUIRED_SHEETS, holds_materials, sheet_name
 from .materials.reading import read_materials
 from .photographs.coco import read_coco
 from .photographs.parquet import read_parquet
@@ -17,7 +20,7 @@ from .tuna_download import read_tuna
 
 # Each gives None for a path that is not in its format. What none of them takes is TUNA's.
 READERS: tuple[Callable[[Path], Corpus | None], ...] = (
-    lambda path: read_materials(path) if is_materials(path) else None,
+    lambda path: read_materials(path) if holds_materials(path) else None,
     read_regions,
     read_parquet,
     read_coco,
@@ -25,7 +28,7 @@ READERS: tuple[Callable[[Path], Corpus | None], ...] = (
 
 
 def load_corpus(source: Path | str | None = None, *, seed: int = 1, split: str = "") -> Corpus:
-    """Read TUNA, own materials, COCO, RefCOCO, parquet files or a sheet of regions.
+    """Read TUNA, own materials, COCO, RefCOCO, parquet files or a sheet of regions, zipped or not.
 
     None or "builtin" gives the synthetic corpus that `seed` generates. With `split`, only the items
     of that split of the corpus are kept.
@@ -34,9 +37,23 @@ def load_corpus(source: Path | str | None = None, *, seed: int = 1, split: str =
         corpus = synthetic_corpus(seed)
     else:
         with _without_collection():
-            found = filter(None, (read(Path(source)) for read in READERS))
-            corpus = next(found, None) or read_tuna(Path(source))
+            path = _unwrapped(Path(source))
+            corpus = next(filter(None, (read(path) for read in READERS)), None) or read_tuna(path)
     return Filters(splits=[split]).apply(corpus) if split else corpus
+
+
+def _unwrapped(path: Path) -> Path:
+    """A zip's folder of sheets or of parquet files, if it has one: people zip the folder itself."""
+    homes = {
+        file.parent.parent if file.parent.name == "data" and is_parquet else file.parent
+        for file in zipped_under(path)
+        if (is_parquet := file.suffix.lower() == PARQUET)
+        or sheet_name(file) in (*REQUIRED_SHEETS, REGIONS)
+    }
+    first, *others = sorted(homes or [path], key=lambda home: (len(home.parts), home))
+    if others and len(others[0].parts) == len(first.parts):
+        raise InputError(f"{path}: holds several corpora. Name one, such as {first}.")
+    return first
 
 
 @contextmanager

@@ -6,7 +6,8 @@ from pathlib import Path
 
 from ...errors import InputError
 from ...files.markup import parse_xml
-from ...files.members import PICTURE_SUFFIXES, Member, is_zip, open_members, picture_key
+from ...files.members import PICTURE_SUFFIXES, Member, file_key, name_of, open_members, picture_key
+from ...files.zips import zip_at
 from ..scene import Corpus, Item
 from .tuna import is_plural, read_item, trials_in
 
@@ -56,7 +57,7 @@ def _read_members(path: Path, members: Iterable[Member]) -> Corpus:
         raise InputError(f"{path}: holds {found}{'' if plurals else OTHER_FORMATS}.")
     ordered = tuple(items[name][0] for name in sorted(items))
     return Corpus(
-        name=path.resolve().stem if path.is_file() else path.resolve().name,
+        name=name_of(path),
         items=ordered,
         # TUNA's files do not state a language, but only D-TUNA records a modality.
         language=stated.get("LANGUAGE", "nl" if all(item.modality for item in ordered) else "en"),
@@ -80,8 +81,8 @@ def _find_pictures(path: Path, items: Iterable[Item]) -> Path | None:
     wanted = {picture_key(name) for name in names if name}
     if not wanted:
         return None
-    if is_zip(path):
-        places = [path]
+    if package := zip_at(path):
+        places = [package]
     else:
         folder = path.resolve() if path.is_dir() else path.resolve().parent
         nearby = [folder, *folder.parents[:PICTURE_SEARCH_HEIGHT]]
@@ -90,6 +91,6 @@ def _find_pictures(path: Path, items: Iterable[Item]) -> Path | None:
             places += [*folder.glob("*/images"), folder]
     for place in filter(Path.exists, places):
         with open_members(place, PICTURE_SUFFIXES) as members:
-            if any(member.path.name.casefold() in wanted for member in members):
+            if any(file_key(member.path.name) in wanted for member in members):
                 return place
     return None

@@ -125,3 +125,21 @@ def test_no_input_gives_anything_but_a_table_or_a_message(text, noise, at):
     for content in (text, f"name,rt_ms\n{text}", f"name;rt_ms\na;{text}", noise, damaged):
         with suppress(InputError):
             assert read(content)["rt_ms"].dtype == float
+
+
+@pytest.mark.parametrize("end", ["\n", "\r", "\r\n"])
+def test_text_past_the_row_limit_is_refused_before_any_row_is_read(end):
+    with pytest.raises(InputError, match=r"t\.csv: more than the limit of 5,000,000 rows"):
+        read(f"no such header{end}" + f"a{end}" * 5_000_000)
+
+
+def test_a_workbook_far_past_a_row_limit_is_refused_before_any_row_is_read():
+    with pytest.raises(InputError, match="more than the limit of 3 rows"):
+        read(workbook(one=[["no such header"], *[["a"]] * 40]), most_rows=3)
+
+
+def test_a_callers_row_limit_counts_only_rows_that_hold_something():
+    text = "name,rt_ms\n" + "a,1\n,\n" * 3
+    assert len(read(text, most_rows=3)) == 3
+    with pytest.raises(InputError, match="more than the limit of 2 rows"):
+        read(text, most_rows=2)

@@ -5,7 +5,7 @@ from collections import defaultdict
 from pathlib import Path, PurePosixPath, PureWindowsPath
 
 from ....errors import InputError, suggest
-from ....files.members import PICTURE_SUFFIXES, files_in
+from ....files.members import HIDDEN, PICTURE_SUFFIXES, files_in, is_folder
 from ...spelling import label
 
 PICTURES = "pictures"
@@ -17,7 +17,12 @@ REGIONS = "regions"  # the one sheet of a corpus of photographs
 
 def is_materials(path: Path) -> bool:
     """Is this a folder with a sheet of entities or of scenes?"""
-    return any(sheet_name(file) in REQUIRED_SHEETS for file in files_in(path, SHEET_SUFFIXES))
+    return path.is_dir() and holds_materials(path)
+
+
+def holds_materials(folder: Path) -> bool:
+    """The same, also in a zip."""
+    return any(sheet_name(file) in REQUIRED_SHEETS for file in files_in(folder, SHEET_SUFFIXES))
 
 
 def materials_path(name: str) -> PurePosixPath | None:
@@ -27,7 +32,7 @@ def materials_path(name: str) -> PurePosixPath | None:
     """
     file = PureWindowsPath(name)  # splits at both kinds of slash
     unsafe = re.search(r'[\x00-\x1f<>:"|?*]|^(con|prn|aux|nul|com\d|lpt\d) *\.', file.name, re.I)
-    if unsafe or _is_hidden(file.name):
+    if unsafe or file.name.startswith(HIDDEN):
         return None
     if file.suffix.lower() in PICTURE_SUFFIXES:
         return PurePosixPath(PICTURES, file.name)
@@ -36,10 +41,10 @@ def materials_path(name: str) -> PurePosixPath | None:
 
 class MaterialsFolder:
     def __init__(self, path: Path) -> None:
-        files = _listing(path)
+        files = files_in(path)
         self.sheets = _find_sheets(path, files)
         self.lexicons = tuple(file for file in files if is_lexicon(file))
-        self.pictures = next((f for f in files if label(f.name) == PICTURES and f.is_dir()), None)
+        self.pictures = next((f for f in files if label(f.name) == PICTURES and is_folder(f)), None)
         # A misspelt name would otherwise lose a whole sheet without a word.
         self.oddities = tuple(
             f"{file.name} was not read.{hint}"
@@ -49,24 +54,15 @@ class MaterialsFolder:
             and (hint := self._hint(file))
         )
         self.picture_names: dict[str, list[str]] = defaultdict(list)  # by name, and by stem
-        for file in _listing(self.pictures) if self.pictures else ():
-            if file.suffix.lower() in PICTURE_SUFFIXES:
-                self.picture_names[label(file.name)].append(file.name)
-                self.picture_names[label(file.stem)].append(file.name)
+        for file in files_in(self.pictures, PICTURE_SUFFIXES) if self.pictures else ():
+            self.picture_names[label(file.name)].append(file.name)
+            self.picture_names[label(file.stem)].append(file.name)
 
     def _hint(self, unread: Path) -> str:
         if in_use := self.sheets.get(sheet_meant(unread) or ""):
             return f" {in_use.name} is the one in use."
         absent = (f"{name}.csv" for name in SHEETS if name not in self.sheets)
         return suggest(unread.name, [*absent, "lexicon.toml"])
-
-
-def _is_hidden(name: str) -> bool:
-    return name.startswith((".", "~$"))  # what macOS and an open Excel leave behind
-
-
-def _listing(folder: Path) -> list[Path]:
-    return sorted(file for file in folder.iterdir() if not _is_hidden(file.name))
 
 
 def sheet_name(file: Path) -> str | None:

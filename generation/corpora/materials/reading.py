@@ -9,6 +9,7 @@ from itertools import chain
 from pathlib import Path
 
 from ....errors import InputError, suggest
+from ....files.members import name_of
 from ...scene import (
     LOCATION,
     PLACEHOLDERS,
@@ -43,7 +44,7 @@ def read_materials(path: Path) -> Corpus:
     """Read a materials folder, or raise an `InputError` with every problem in it."""
     folder = MaterialsFolder(path)
     sheets = _read_sheets(folder)
-    name = path.resolve().name
+    name = name_of(path)
     entities = _entities(sheets["entities"], folder)
     relations, references, annotations = (
         sheets.get(optional) or CheckedSheet(path, ())

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import Path
 
-from ....errors import MOST_PROBLEMS_SHOWN, InputError, suggest
+from ....errors import MOST_PROBLEMS_SHOWN, suggest
 from ...spelling import fold_name, fold_value, label
 
 MOST_ROWS = 200_000
@@ -89,9 +89,7 @@ def read_sheet(
     """Read a sheet without its notes. Only an `open_ended` one may have further columns."""
     from ....files.tables import read_table
 
-    table = read_table(path, required, optional)
-    if len(table) > MOST_ROWS:
-        raise InputError(f"{path}: more than the limit of {MOST_ROWS:,} rows.")
+    table = read_table(path, required, optional, most_rows=MOST_ROWS)
     ignored = set(NOTES).difference(optional)
     columns = [str(name) for name in table.columns if fold_name(str(name)) not in ignored]
     sheet = CheckedSheet(path, columns)

@@ -11,9 +11,10 @@ from typing import Annotated, Any, NamedTuple
 from msgspec import Meta, Raw, Struct
 
 from ....errors import InputError
-from ....files.members import PICTURE_SUFFIXES, Member, files_in, is_zip, on_disk, open_members
+from ....files.members import PICTURE_SUFFIXES, Member, files_in, name_of, on_disk, open_members
 from ....files.pickles import unpickling
 from ....files.records import parse_json
+from ....files.zips import is_zip
 from ...scene import AttributeSet, Columns, Corpus, Entity, Item, Photograph, Region
 from .scenes import NOTHING, Gathering, in_words, of_category
 
@@ -113,7 +114,7 @@ def _read(top: Path, members: Sequence[Member], named: Member | None) -> Corpus 
             f"{top}: both {several[0].path.name} and {several[1].path.name} are here, with other "
             "items. Give the one that you mean as the corpus, or remove the other."
         )
-    name = top.resolve().stem if top.is_file() else top.resolve().name
+    name = name_of(top)
     if refs:
         with unpickling(refs[0].read, refs[0].path) as as_json:
             regions = _regions(instances[0])

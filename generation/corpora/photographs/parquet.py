@@ -9,7 +9,7 @@ from typing import Any
 import msgspec
 
 from ....errors import InputError
-from ....files.members import files_in
+from ....files.members import files_in, is_folder, name_of
 from ....files.parquet import SUFFIX, embedded_name, read_rows
 from ...scene import Corpus, Entity, Item, Photograph, Region
 from .scenes import NOTHING, Gathering, in_words
@@ -31,13 +31,13 @@ class _Row(msgspec.Struct):
 
 def read_parquet(path: Path) -> Corpus | None:
     """None unless `path` is a parquet file, or a folder with some in it or in its `data`."""
-    if path.is_file():
-        files = [path] if path.suffix.lower() == SUFFIX else []
-    else:
+    if is_folder(path):
         files = files_in(path, [SUFFIX]) or files_in(path / "data", [SUFFIX])
+    else:
+        files = [path] if path.suffix.lower() == SUFFIX else []
     if not files:
         return None
-    name = path.resolve().stem if path.is_file() else path.resolve().name
+    name = name_of(path)
     items = _items(files, name)
     if not items:
         raise InputError(f"{path}: holds no region that can be a target.")

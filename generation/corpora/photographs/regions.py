@@ -5,24 +5,17 @@ from pathlib import Path
 from typing import Any
 
 from ....errors import InputError
-from ....files.members import portable
+from ....files.members import file_key, is_folder, name_of
+from ....files.zips import portable
 from ...scene import Corpus, Entity, Item, Photograph, Region
 from ...spelling import fold_value, label
 from ..materials.folder import REGIONS, SHEET_SUFFIXES, find_sheet
+from ..materials.references import item_name
 from .scenes import Gathering, in_words, of_category
 
 BOX = ("x", "y", "width", "height")
-NOT_KEPT = (
-    "item",
-    "image",
-    *BOX,
-    "mask",
-    "reference",
-    "domain",
-    "speaker",
-    "synthetic",
-    "notes",
-)  # for the trial table
+# Any other column is kept for the trial table.
+NOT_KEPT = ("item", "image", *BOX, "mask", "reference", "domain", "speaker", "synthetic", "notes")
 OPTIONAL = (*NOT_KEPT[2:], "category", "condition", "split")
 
 Cells = dict[str, Any]
@@ -30,7 +23,7 @@ Cells = dict[str, Any]
 
 def read_regions(path: Path) -> Corpus | None:
     """None unless `path` is a sheet, or a folder with one that is called regions."""
-    sheet = find_sheet(path, REGIONS) if path.is_dir() else path
+    sheet = find_sheet(path, REGIONS) if is_folder(path) else path
     if sheet is None or sheet.suffix.lower() not in SHEET_SUFFIXES:
         return None
     from ....files.tables import read_table  # imports pandas
@@ -41,17 +34,18 @@ def read_regions(path: Path) -> Corpus | None:
             f"{sheet}: no column '{lacking[0]}'. A region is x, y, width and height in pixels from "
             "the top left, or else a mask picture in the column 'mask'."
         )
-    name = sheet.resolve().parent.name
+    name = name_of(sheet.resolve().parent)
     items = _items(dict(zip(table.index, table.to_dict("records"), strict=True)), sheet, name)
     synthetic = "synthetic" in table and "1" in map(fold_value, table["synthetic"].unique())
     return Corpus(name, items, "", synthetic, pictures=sheet.parent)
 
 
 def _items(rows: dict[int, Any], sheet: Path, domain: str) -> tuple[Item, ...]:
-    """Rows of one item are its references. A row without an item is only a distractor."""
+    """Rows of one item are its references, and each of its speakers makes an item, as in a grid.
+    A row without an item is only a distractor."""
     photographs: dict[str, Gathering] = {}
     targets: dict[str, tuple[Entity, Gathering, int]] = {}
-    said = defaultdict[str, list[str]](list)
+    said = defaultdict[str, dict[str, list[Cells]]](dict)  # by item and speaker
     problems = []
     for number, cells in rows.items():
         try:
@@ -60,8 +54,9 @@ def _items(rows: dict[int, Any], sheet: Path, domain: str) -> tuple[Item, ...]:
             problems.append(f"{sheet}, row {number}: {error}")
             continue
         file = portable(cells["image"]).as_posix()
-        photograph = photographs.setdefault(file.casefold(), Gathering(file, Photograph(file)))
-        said[key].append(cells.get("reference", ""))
+        photograph = photographs.setdefault(file_key(file), Gathering(file, Photograph(file)))
+        if cells.get("reference"):
+            said[key].setdefault(label(cells.get("speaker", "")), []).append(cells)
         if key in targets:
             entity, own, first = targets[key]
             if (entity.region, own) != (region, photograph):
@@ -77,8 +72,9 @@ def _items(rows: dict[int, Any], sheet: Path, domain: str) -> tuple[Item, ...]:
     if problems or not targets:
         raise InputError(*problems or [f"{sheet}: no row names an item."])
     return tuple(
-        _item(entity, photograph, rows[number], said[key], domain)
+        _item(entity, photograph, rows[number], speaker, spoken, domain)
         for key, (entity, photograph, number) in targets.items()
+        for speaker, spoken in (said[key] or {"": []}).items()
     )
 
 
@@ -94,12 +90,20 @@ def _region(cells: Cells) -> Region:
 
 
 def _item(
-    target: Entity, photograph: Gathering, cells: Cells, said: list[str], domain: str
+    target: Entity,
+    photograph: Gathering,
+    cells: Cells,
+    speaker: str,
+    said: list[Cells],
+    domain: str,
 ) -> Item:
+    if speaker and said[0].get("condition"):
+        cells = cells | {"condition": said[0]["condition"]}
     return Item(
-        target.id,
+        item_name(target.id, speaker),
         photograph.scene(target, cells.get("domain") or domain),
-        in_words(said),
+        in_words([row["reference"] for row in said]),
+        speaker or None,
         condition=cells.get("condition") or None,
         split=cells.get("split") or None,
         columns=tuple((name, cells[name]) for name in cells if name not in NOT_KEPT),

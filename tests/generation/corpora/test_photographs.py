@@ -149,7 +149,8 @@ def test_an_oversized_file_is_refused_unread(tmp_path):
         load_corpus(tmp_path)
 
 
-def test_parquet_rows_of_one_photograph_are_one_scene(tmp_path):
+@pytest.mark.parametrize("zipped", [False, True])
+def test_parquet_rows_of_one_photograph_are_one_scene(zipped, tmp_path):
     rows = [
         {
             "question_id": f"{n}{at}",
@@ -169,7 +170,10 @@ def test_parquet_rows_of_one_photograph_are_one_scene(tmp_path):
     for name, part in (("testA", rows[:4]), ("val", rows[4:])):
         file = tmp_path / f"data/{name}-00000-of-00001.parquet"
         pyarrow.parquet.write_table(pyarrow.Table.from_pylist(part), file, row_group_size=3)
-    corpus = load_corpus(tmp_path)
+    if zipped:
+        corpus = load_corpus(shutil.make_archive(tmp_path / "sent", "zip", tmp_path, "data"))
+    else:
+        corpus = load_corpus(tmp_path)
     assert [item.split for item in corpus.items] == ["testA"] * 4 + ["val"] * 2
     table, dog = corpus.items[2:4]
     assert (table.id, dog.references[0].text) == ("20", "the dog")
@@ -241,3 +245,21 @@ def test_a_picture_is_found_by_its_folders_and_never_outside(tmp_path):
     assert not any(map(folder.has, ["../3.png", str(tmp_path / "3.png"), "x" * 5000 + ".png"]))
     with pytest.raises(InputError, match=r"'1\.png' could be .*a/1\.png or .*b/1\.png"):
         folder.has("1.png")
+
+
+def test_each_speaker_of_a_region_makes_an_item_with_their_own_condition(tmp_path):
+    (tmp_path / "regions.csv").write_text(
+        "item,image,x,y,width,height,reference,speaker,condition\n"
+        "cup,a.png,1,1,5,5,,,\n"
+        "cup,a.png,1,1,5,5,the cup,P1,brief\n"
+        "cup,a.png,1,1,5,5,the pink cup,P2,full\n"
+        "dog,a.png,9,9,5,5,,,\n",
+        encoding="utf-8",
+    )
+    items = load_corpus(tmp_path).items
+    assert [(item.id, item.speaker, item.condition, item.texts) for item in items] == [
+        ("cup/p1", "p1", "brief", ["the cup"]),
+        ("cup/p2", "p2", "full", ["the pink cup"]),
+        ("dog", None, None, []),
+    ]
+    assert [entity.id for entity in items[2].scene.distractors] == ["cup"]
