@@ -2,8 +2,9 @@
 
 import shutil
 import sqlite3
+import zlib
 from collections import Counter
-from collections.abc import Collection, Generator
+from collections.abc import Collection, Generator, Iterable
 from contextlib import closing
 from pathlib import Path
 from typing import Any
@@ -12,20 +13,29 @@ import sqlalchemy as sa
 
 from . import schema
 from .database import Database
+from .designs import find_status
 from .faults import DamagedError, StorageError, explained
+from .packing import pack, packed_files
 from .watch import BACKUP, beside
 
 ROWS_AT_ONCE = 2000
 
 
-def write_backup(db: Database, file: Path, name: object) -> None:
-    """Copy one snapshot to a new SQLite file, and read that back. Messages call it `name`."""
+def write_backup(
+    db: Database, file: Path, name: object, folder: Path | None = None, files: Iterable[Path] = ()
+) -> None:
+    """Copy one snapshot, and these `files` of a `folder`, to a new SQLite file, and read that back.
+
+    Messages call it `name`.
+    """
     with closing(Database(file, copy_of=name)) as copy:
         with copy.writing() as target:
             copied = copy_rows(db, target)
+            if folder:
+                pack(target, folder, files)
             target.exec_driver_sql(f"PRAGMA application_id = {BACKUP}")
         copy.close()  # so that what follows reads the file, and not SQLite's memory of it
-        if not is_intact(copy) or row_counts(copy) != copied:
+        if not is_whole(copy) or row_counts(copy) != copied:
             raise StorageError(f"{name}: the disk did not keep the backup whole. Use another.")
 
 
@@ -82,6 +92,18 @@ def is_intact(db: Database) -> bool:
             return connection.exec_driver_sql("PRAGMA integrity_check(1)").scalar() == "ok"
     except DamagedError:
         return False
+
+
+def is_whole(backup: Database) -> bool:
+    """Whether it is intact and holds a study, and its files can be unpacked."""
+    if not (is_intact(backup) and find_status(backup)):
+        return False
+    try:
+        for _ in packed_files(backup):
+            pass
+    except zlib.error:
+        return False
+    return True
 
 
 def working_copy(file: Path, folder: Path) -> Database:

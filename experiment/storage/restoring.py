@@ -1,7 +1,8 @@
 """Putting a backup's data into a study's database."""
 
+import sqlite3
 from collections.abc import Collection, Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 
 import sqlalchemy as sa
@@ -31,11 +32,26 @@ def withdraw_again(backup: Database, tokens: Collection[str]) -> int:
     return len(runs)
 
 
-def carry_over_bars(live: Database, backup: Database) -> None:
-    query = sa.select(schema.barred.c.id_hash)
-    with live.reading() as source, backup.writing() as target:
-        for id_hash in set(source.scalars(query)) - set(target.scalars(query)):
-            target.execute(schema.barred.insert(), {"id_hash": id_hash})
+def present_tokens(backup: Path) -> set[str]:
+    """Of the runs that have not been withdrawn, in a backup of any format. It is not changed."""
+    try:
+        with closing(sqlite3.connect(f"{backup.resolve().as_uri()}?immutable=1", uri=True)) as raw:
+            return {
+                row[0] for row in raw.execute("SELECT token FROM run WHERE status != 'withdrawn'")
+            }
+    except sqlite3.Error:
+        return set()
+
+
+def barred_ids(db: Database) -> set[str]:
+    with db.reading() as connection:
+        return set(connection.scalars(sa.select(schema.barred.c.id_hash)))
+
+
+def bar_again(backup: Database, id_hashes: set[str]) -> None:
+    if new := id_hashes - barred_ids(backup):
+        with backup.writing() as connection:
+            connection.execute(schema.barred.insert(), [{"id_hash": one} for one in sorted(new)])
 
 
 def forget_access(backup: Database) -> None:

@@ -41,6 +41,8 @@ class Watch:
         if not has_log and (generation == BACKUP or not self._file.stat().st_size):
             self._note.unlink(missing_ok=True)
             if generation == BACKUP:
+                # No withdrawal would reach the files that it holds.
+                self._ask("mode=rw", "DROP TABLE IF EXISTS sqlar")
                 self._ask("mode=rw", "PRAGMA application_id = 0")
         elif generation == BACKUP or self._note.exists():
             self._overwritten = True
@@ -89,12 +91,12 @@ class Watch:
         # closing the file would then drop the locks of every connection in this process.
         return self._ask("immutable=1", "PRAGMA application_id")
 
-    def _ask(self, option: str, pragma: str) -> int:
+    def _ask(self, option: str, statement: str) -> int:
         try:
             with closing(sqlite3.connect(f"{self._file.as_uri()}?{option}", uri=True)) as raw:
                 # A checkpoint that was cut short leaves a header that promises more pages than
                 # there are. The log mends that, and this setting reads the header all the same.
                 raw.execute("PRAGMA writable_schema = ON")
-                return (raw.execute(pragma).fetchone() or [0])[0]
+                return (raw.execute(statement).fetchone() or [0])[0]
         except sqlite3.Error as error:
             raise explained(self._name, error) from error

@@ -1,6 +1,7 @@
 """A study from draft to closed. The command line and the console both call these."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 from ...errors import InputError
@@ -14,13 +15,13 @@ from ..recruitment.recruiters import random_code
 from ..settings.studyfile import edit_settings, with_changes
 from ..storage import designs, enrolment
 from ..storage.runs import Run
-from .backups import note_withdrawal
 from .binding import add_folder, take_note
 from .derived import forget_withdrawn
 from .folder import Study, StudyLike, open_study, read_text_file
 from .jobs import discard_downloads, find_jobs
 from .sources import RELEASE, fingerprint, require_same_scenes, with_files_in_use
 from .texts import follow_task
+from .withdrawals import note_withdrawals, remove_backup_drafts
 
 CODE_LENGTH = 6
 RECRUITERS = {"prolific": "Prolific", "sona": "SONA"}
@@ -188,9 +189,11 @@ def make_codes(study: StudyLike, count: int) -> list[str]:
 def withdraw(study: Study, run: Run) -> None:
     """Delete someone's data, also from the downloads and corpora in the study's folder."""
     enrolment.withdraw(study.db, run)
-    forget_withdrawn(study)
+    with suppress(OSError):  # the database knows of it too
+        note_withdrawals(study.folder, study.db)
+    remove_backup_drafts(study.folder)
     discard_downloads(study.folder)
-    note_withdrawal(study.folder, run.token)
+    forget_withdrawn(study)
 
 
 def adopt(study: StudyLike) -> None:

@@ -3,7 +3,7 @@
 import secrets
 from datetime import timedelta
 
-from flask import Blueprint, Flask, Request, abort, current_app, g, request, session
+from flask import Blueprint, Flask, Request, abort, current_app, flash, g, request, session
 from flask.sessions import SecureCookieSession, SecureCookieSessionInterface
 from flask.typing import ResponseReturnValue
 from flask_wtf.csrf import generate_csrf, validate_csrf
@@ -12,6 +12,7 @@ from wtforms import ValidationError
 from ....frozen.base import short_hash
 from ...storage import logins
 from ...storage.runs import hash_key
+from ...study.backups import days_since_backup
 from ...web.limits import RateLimit
 from ..credential import is_password
 from ..uploads import MOST_UPLOAD_BYTES, MOST_UPLOAD_FILES
@@ -91,6 +92,10 @@ def _log_in() -> tuple[str | None, int]:
     _end_session()
     session["login"] = secrets.token_hex(32)
     logins.open_login(study().db, _login_hash(), SESSION_LIFETIME.total_seconds())
+    # Nightly backups that have begun to fail would otherwise be missed until one is needed.
+    days = days_since_backup(study().folder) or 0
+    if days >= 2 and status().state == "open":
+        flash(f"The newest backup in this study's folder is {int(days)} days old.", "caution")
     return None, 200
 
 

@@ -1,9 +1,11 @@
 """Backups, going back to one, and disks that are full."""
 
+import os
 import shutil
 import sqlite3
 import subprocess
 import sys
+import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
@@ -25,9 +27,12 @@ from refexp.experiment.storage import backup as copying
 from refexp.experiment.storage import enrolment, schema
 from refexp.experiment.storage.database import Database
 from refexp.experiment.storage.designs import read_status
+from refexp.experiment.storage.packing import packed_files
 from refexp.experiment.storage.records import people
 from refexp.experiment.study.lifecycle import withdraw
+from refexp.experiment.study.speakers import speaker_of
 from support import need_posix
+from support.console import Experimenter, words_of
 from support.forked import command
 from support.runs import finish, newcomer
 from support.studies import Visitor, on_disk, responses_of, runs_of, small_study, wait_until
@@ -296,3 +301,114 @@ def test_a_full_disk_gets_one_sentence_that_names_the_output(new_study, tmp_path
     assert said.startswith(f"Error: {out}: there is no room")
     assert said.count("\n") == 1
     assert not list(out.parent.iterdir())
+
+
+def test_a_backup_alone_gives_back_the_study_with_its_work(backend, new_study, tmp_path):
+    study = new_study()
+    finish(study, newcomer(study))
+    work = {"annotations.csv": b"by hand\r\n" * 99, "replies/ab/ab12.json": b"{}", "fy.toml": b""}
+    for name, data in (work | {"payments.csv": b"", ".hidden.md": b""}).items():
+        (study.folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (study.folder / name).write_bytes(data)
+    file, new = backup(study, tmp_path / "then.db"), tmp_path / "else" / "where"
+    texts = {"study.toml", "consent.md", "instructions.md", "debrief.md"}
+    assert set(restore(new, file).files) == {*work, *texts}
+    assert {name: (new / name).read_bytes() for name in work} == work
+    with Study(new) as again:
+        finish(again, newcomer(again))
+        assert (lengths(again), lengths(study)) == ([7, 7], [7])
+
+    shutil.rmtree(study.folder / "replies")
+    (study.folder / "annotations.csv").write_bytes(b"later work")
+    assert restore(study, file).files == ["replies/ab/ab12.json"]
+    assert (study.folder / "annotations.csv").read_bytes() == b"later work"
+
+
+def test_a_backups_files_are_checked_and_stay_inside_the_folder(new_study, tmp_path):
+    file = backup(new_study(), tmp_path / "then.db")
+
+    def change(statement):
+        with closing(sqlite3.connect(file, autocommit=True)) as raw:
+            raw.execute(statement)
+
+    change("UPDATE sqlar SET name = '../annotations.csv' WHERE name = 'debrief.md'")
+    restore(tmp_path / "new", file)
+    assert not (tmp_path / "annotations.csv").exists()
+    for statement, cause in {
+        "UPDATE sqlar SET data = substr(data, 1, 50)": "not a whole backup",
+        "DROP TABLE sqlar": "holds no study.toml",
+    }.items():
+        change(statement)
+        with pytest.raises(InputError, match=cause):
+            restore(tmp_path / "newer", file)
+    assert not (tmp_path / "newer").exists()
+
+
+def test_a_backup_can_be_copied_into_place_by_hand(new_study):
+    study = new_study()
+    finish(study, newcomer(study))
+    file = backup(study)
+    study.close()
+    shutil.copyfile(file, study.folder / "study.db")
+    with Study(study.folder) as again:
+        assert (lengths(again), list(packed_files(again.db))) == ([7], [])
+
+
+def test_the_next_backup_takes_a_speaker_who_withdrew_out_of_earlier_ones(tmp_path):
+    with small_study(tmp_path / "study", systems=None, task="describe") as study:
+        stays, leaves = (newcomer(study, recruiter_id=name) for name in ("a", PERSON))
+        names = [speaker_of(run, read_status(study.db)) for run in (stays, leaves)]
+        sheet = study.folder / "annotations.csv"
+        sheet.write_text("".join(f"{name},the chair\n" for name in names), encoding="utf-8")
+        first, outside = backup(study), backup(study, tmp_path / "outside.db")
+        os.utime(first, (1000, 1000))
+        withdraw(study, leaves)
+        sheet.unlink()
+        assert restore(tmp_path / "new", first).withdrawn == 1
+        (study.folder / "backups" / "damaged.db").write_bytes(b"rubbish" * 999)
+        backup(study)
+        assert not on_disk(study, PERSON)
+        assert first.stat().st_mtime == 1000
+        restore(tmp_path / "newer", shutil.copy(first, tmp_path / "alone.db"))
+        restore(study, outside)
+    for folder in ("study", "new", "newer"):
+        kept = (tmp_path / folder / "annotations.csv").read_text(encoding="utf-8")
+        assert kept == f"{names[0]},the chair\n"
+
+
+def test_someone_who_was_turned_down_stays_barred_when_the_database_is_lost(new_study, tmp_path):
+    study = new_study()
+    launch(study)
+    file, run = backup(study, tmp_path / "then.db"), newcomer(study, recruiter_id=PERSON)
+    enrolment.exclude(study.db, run, "Guessed")
+    withdraw(study, run)
+    study.close()
+    (study.folder / "study.db").unlink()
+    restore(study, file)
+    with pytest.raises(enrolment.NoPlaceError, match="barred"):
+        newcomer(study, recruiter_id=PERSON)
+
+
+def test_old_backups_go_only_after_a_new_one_and_a_lapse_shows(new_study, tmp_path):
+    broken, sound = new_study(), new_study()
+    old = [f"study-2020-01-0{day}-030000.db" for day in (1, 2, 3)]
+    others = ["before-restore-2019-01-01-030000.db", "study-final.db"]
+    for study in (broken, sound):
+        launch(study)
+        for name in (*old, *others):
+            file = backup(study, study.folder / "backups" / name)
+            os.utime(file, (then := time.time() - 3.5 * 24 * 3600, then))
+
+    def console():
+        experimenter = Experimenter(sound, log_in=False)
+        return words_of(experimenter.post("login", password=experimenter.password))
+
+    assert "backup in this study's folder is 3 days old" in console()
+    broken.close()
+    (broken.folder / "study.db").write_bytes(b"rubbish" * 999)
+    code, said = command(tmp_path / "log", "backup", "--all", tmp_path, "--keep", 2)
+    assert (code, f"Error: {broken.folder}" in said, said.count("Wrote")) == (1, True, 1)
+    assert len(list(broken.folder.glob("backups/*"))) == 5
+    kept = {file.name for file in sound.folder.glob("backups/*")}
+    assert (len(kept), {old[2], *others} < kept) == (4, True)
+    assert "days old" not in console()
