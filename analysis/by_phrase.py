@@ -1,14 +1,13 @@
 """Tables with a row for each phrase, such as a researcher's own measures, set beside the trials."""
 
 import re
-import unicodedata
 from collections.abc import Sequence
 from pathlib import Path
 
 import pandas as pd
 
 from ..errors import InputError
-from ..files.names import column_key
+from ..files.names import column_key, label
 from ..files.numbers import MISSING, parse_numbers
 from ..files.tables import read_table
 from .columns import factor_column
@@ -64,8 +63,7 @@ def _index(keys: pd.DataFrame) -> pd.MultiIndex:
     """Letter case does not matter, and a spreadsheet's 12.0 is 12."""
 
     def folded(cell: object) -> str:
-        name = unicodedata.normalize("NFC", " ".join(str(cell).split())).casefold()
-        return re.sub(r"^(\d+)[.,]0$", r"\1", name)
+        return re.sub(r"^(\d+)[.,]0$", r"\1", label(str(cell)).casefold())
 
     columns = (keys[name].astype(object) for name in keys)
     labels = [cells.map({cell: folded(cell) for cell in cells.unique()}) for cells in columns]

@@ -1,6 +1,5 @@
 """Commands that get data and results out of a study."""
 
-import gc
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -142,10 +141,8 @@ def export(
 @WHOSE
 def report(source: Path, out: Path, **options: Any) -> None:
     """Analyse a study, an archive or any lab's trial table."""
-    write = experiment.report
-    gc.freeze()  # statsmodels collects garbage at each Holm test; the libraries hold none
     with progress_bar("Analysing") as progress:
-        page = write(source, out, progress=progress, **options)
+        page = experiment.report(source, out, progress=progress, **options)
     click.echo(f"Wrote {page}")
 
 

@@ -5,6 +5,7 @@ from functools import cached_property
 
 import numpy as np
 from scipy.special import chdtrc
+lazy from scipy.stats import levene
 
 from ..stats.groups import ALPHA
 from ..stats.studentized import Floats
@@ -37,8 +38,6 @@ class Unevenness:
 
     def is_clear(self, hypotheses: Iterable[Floats]) -> bool:
         """By Brown and Forsythe's test of the cells' residuals, or by John's of any hypothesis."""
-        from scipy.stats import levene  # half a second that a single factor can spare
-
         cells = [
             self._fit.residuals[self._design.system == at] for at in range(len(self._fit.means))
         ]

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import stdtr, stdtrit
 
-from ..stats.groups import ALPHA, NOISE
+from ..stats.groups import ALPHA, NOISE, holm
 from ..stats.studentized import Floats, studentized_range_critical, studentized_range_sf
 from .clusters import Spread
 from .linear import OverallTest
@@ -138,16 +138,15 @@ class Estimates:
     def holm_adjusted(self, pairs: pd.DataFrame) -> pd.DataFrame:
         """Any `differences` as one family. Holm's method has no intervals, so, as in emmeans,
         these are Bonferroni's."""
-        from statsmodels.stats.multitest import multipletests  # time that a single factor can spare
-
         estimate, se, df = pairs[["estimate", "se", "df"]].to_numpy().T[:, None]
         if GUARD[0] in pairs:
             variance, own_df = pairs[GUARD].to_numpy().T
             se, df = np.vstack([se, np.sqrt(variance)]), np.vstack([df, own_df])
         plain = 2 * stdtr(df, -np.abs(estimate / se))
         margin = np.fmax.reduce(-stdtrit(df, ALPHA / 2 / len(pairs)) * se)
-        adjusted = np.asarray(multipletests(np.fmax.reduce(plain), method="holm")[1])
-        return self._judged(pairs, adjusted, margin).assign(p_unadjusted=plain[0])
+        return self._judged(pairs, holm(np.fmax.reduce(plain)), margin).assign(
+            p_unadjusted=plain[0]
+        )
 
     def _judged(self, pairs: pd.DataFrame, p: Floats, margin: Floats) -> pd.DataFrame:
         estimate = pairs["estimate"].to_numpy()

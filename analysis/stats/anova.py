@@ -2,26 +2,18 @@
 
 import numpy as np
 import pandas as pd
-from scipy import stats
+from scipy.special import fdtrc
 
-from .groups import (
-    NOISE,
-    cell_moments,
-    compared_groups,
-    error_term,
-    observed,
-    require_levels,
-    samples,
-)
+from .groups import NOISE, cell_moments, compared_groups, error_term, observed, require_levels
 from .studentized import Floats
 
 
 def anova(data: pd.DataFrame, measure: str, by: str = "system") -> pd.DataFrame:
     """One-way ANOVA, as R's `aov`: one row of measure, term, df1, df2, f, p and effect sizes."""
     cells = compared_groups(data, measure, by)
-    _, df2 = error_term(cells, measure)
-    f, p = stats.f_oneway(*samples(observed(data, measure, by), measure, by))
-    return pd.DataFrame([_row(measure, by, len(cells) - 1, df2, f, p)])
+    error, means, sizes = error_term(cells, measure), cells["mean"], cells["n"]
+    ss = float(sizes @ (means - np.average(means, weights=sizes)) ** 2)
+    return pd.DataFrame([f_test(measure, by, (ss, len(cells) - 1), error)])
 
 
 def two_way_anova(
@@ -57,11 +49,8 @@ def f_test(
     """A row of an ANOVA table, from (sum of squares, df) of an effect and of its error."""
     (ss, df1), (error_ss, df2) = effect, error
     f = ss / df1 / (error_ss / df2) if df1 else np.nan
-    return _row(measure, term, df1, df2, f, float(stats.f.sf(f, df1, df2)))
-
-
-def _row(measure: str, term: str, df1: int, df2: int, f: float, p: float) -> dict[str, str | float]:
-    f, p = (0.0, 1.0) if f < NOISE else (f, p)  # rounding can make a zero negative
+    # Rounding can make a zero negative.
+    f, p = (0.0, 1.0) if f < NOISE else (f, float(fdtrc(df1, df2, f)))
     test = {"measure": measure, "term": term, "df1": df1, "df2": df2, "f": f, "p": p}
     return test | {"partial_eta2": f * df1 / (f * df1 + df2)}
 

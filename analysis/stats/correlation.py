@@ -3,11 +3,10 @@
 from collections.abc import Sequence
 from functools import cache
 from itertools import combinations, permutations
-from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import stats
+from scipy.special import ndtri, stdtr
 
 from .groups import ALPHA
 from .studentized import Floats
@@ -27,8 +26,7 @@ def correlations(data: pd.DataFrame, columns: Sequence[str]) -> pd.DataFrame:
     rows = []
     for x, y in combinations(columns, 2):
         both = values[[x, y]].dropna()
-        pair = both.to_numpy().T
-        tests = (*_pearson(*pair), *_spearman(*pair)) if _varies(both) else ()
+        tests = (*_test(both.to_numpy().T), *_spearman(both)) if _varies(both) else ()
         rows.append(dict(zip(COLUMNS, (x, y, len(both), *tests), strict=False)))
     return pd.DataFrame(rows, columns=COLUMNS)
 
@@ -38,21 +36,22 @@ def _varies(both: pd.DataFrame) -> bool:
     return len(both) >= 3 and bool((both.max() - both.min() > 1e-12 * both.abs().max()).all())
 
 
-def _pearson(x: Floats, y: Floats) -> tuple[float, ...]:
-    test: Any = stats.pearsonr(x, y)
-    return *test, *(test.confidence_interval(1 - ALPHA) if len(x) > 3 else (np.nan, np.nan))
-
-
-def _spearman(x: Floats, y: Floats) -> tuple[float, ...]:
-    test: Any = stats.spearmanr(x, y)
-    n, (rho, p) = len(x), test
-    if n <= MOST_FOR_EXACT:  # the usual approximation gives p = 0 for three points in a row
-        first, second = (stats.rankdata(values) - (n + 1) / 2 for values in (x, y))
-        p = np.mean(np.abs(first[_orders(n)] @ second) >= abs(first @ second))
-    margin = stats.norm.isf(ALPHA / 2) * np.sqrt(SPEARMAN_VARIANCE / (n - 3)) if n > 3 else np.nan
+def _test(pair: Floats, variance: float = 1) -> tuple[float, float, float, float]:
+    """The r of two rows, its p, and its interval if Fisher's z has `variance` / (n - 3)."""
+    n, r = pair.shape[1], np.corrcoef(pair)[0, 1]
+    margin = ndtri(1 - ALPHA / 2) * np.sqrt(variance / (n - 3)) if n > 3 else np.nan
     with np.errstate(divide="ignore"):
-        z = np.arctanh(rho)
-    return rho, float(p), np.tanh(z - margin), np.tanh(z + margin)
+        t, z = r * np.sqrt((n - 2) / ((1 - r) * (1 + r))), np.arctanh(r)
+    return r, 2 * stdtr(n - 2, -abs(t)), np.tanh(z - margin), np.tanh(z + margin)
+
+
+def _spearman(both: pd.DataFrame) -> tuple[float, ...]:
+    n = len(both)
+    first, second = ranks = both.rank().to_numpy().T - (n + 1) / 2
+    rho, p, low, high = _test(ranks, SPEARMAN_VARIANCE)
+    if n <= MOST_FOR_EXACT:  # the usual approximation gives p = 0 for three points in a row
+        p = np.mean(np.abs(first[_orders(n)] @ second) >= abs(first @ second))
+    return rho, float(p), low, high
 
 
 @cache

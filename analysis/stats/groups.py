@@ -2,6 +2,7 @@
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 
 from ...errors import InputError
 
@@ -11,6 +12,14 @@ NOISE = 1e-10  # relative to the data, anything smaller is rounding error
 
 class NotEstimable(InputError):
     """The data are readable, but cannot answer this question. The message says why."""
+
+
+def holm(p: ArrayLike) -> np.ndarray:
+    """As R's `p.adjust`. That of statsmodels takes most of a second to load."""
+    p = np.asarray(p, float)
+    order, adjusted = np.argsort(p), np.empty(len(p))
+    adjusted[order] = np.maximum.accumulate(p[order] * np.arange(len(p), 0, -1))
+    return np.minimum(adjusted, 1)
 
 
 def observed(data: pd.DataFrame, measure: str, *factors: str) -> pd.DataFrame:
@@ -23,11 +32,6 @@ def compared_groups(data: pd.DataFrame, measure: str, by: str) -> pd.DataFrame:
     rows = observed(data, measure, by)
     require_levels(rows, measure, by)
     return cell_moments(rows, measure, by)
-
-
-def samples(rows: pd.DataFrame, measure: str, by: str) -> list[np.ndarray]:
-    """Each group's values, as SciPy's tests take them."""
-    return [values.to_numpy() for _, values in rows.groupby(by, observed=True)[measure]]
 
 
 def require_levels(rows: pd.DataFrame, measure: str, *factors: str) -> None:

@@ -4,13 +4,11 @@ from collections.abc import Iterator, Sequence
 from functools import reduce
 from itertools import combinations
 from math import prod
-from typing import Any
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
-from scipy import stats
-from scipy.special import fdtrc
+from scipy.special import fdtrc, stdtr
 
 from .anova import f_test
 from .groups import NOISE, NotEstimable, observed, require_levels
@@ -99,8 +97,8 @@ def paired_test(first: ArrayLike, second: ArrayLike) -> dict[str, float]:
     mean, df = differences.mean(), len(differences) - 1
     if df < 1:
         return {"difference": mean, "t": np.nan, "df": df, "p": np.nan}
-    if np.ptp(differences) < NOISE:  # SciPy has no answer where nothing varies
+    if np.ptp(differences) < NOISE:
         t, p = (np.sign(mean) * np.inf, 0.0) if mean else (0.0, 1.0)
         return {"difference": mean, "t": t, "df": df, "p": p}
-    test: Any = stats.ttest_1samp(differences, 0)
-    return {"difference": mean, "t": test.statistic, "df": df, "p": test.pvalue}
+    t = mean / differences.std(ddof=1) * np.sqrt(df + 1)
+    return {"difference": mean, "t": t, "df": df, "p": 2 * stdtr(df, -abs(t))}

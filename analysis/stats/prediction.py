@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 from scipy.sparse import csr_array
 from scipy.special import ndtr, ndtri, stdtr
-from statsmodels.stats.multitest import multipletests
 
-from .groups import ALPHA
+from ...files.arrays import ratio_or_zero
+from .groups import ALPHA, holm
 
 OUTCOMES = ("success", "rt_ms")
 SYSTEMS, PHRASES = "systems", "phrases"
@@ -41,7 +41,7 @@ def prediction(trials: pd.DataFrame, metrics: Sequence[str], seed: int = 1) -> p
                 rows += (row | {"measure": outcome} for row in _Phrases(scored).rows(names, seed))
     table = pd.DataFrame(rows, columns=COLUMNS).astype(dict.fromkeys(COLUMNS[5:9], float))
     for _, tested in table["p"].dropna().groupby(table["level"]):
-        table.loc[tested.index, "p"] = multipletests(tested, method="holm")[1]
+        table.loc[tested.index, "p"] = holm(tested)
     table["linked"] = ((table["p"] < ALPHA) & (table["low"] * table["high"] > 0)).astype("boolean")
     table["linked"] = table["linked"].where((table["level"] == PHRASES) & table["p"].notna())
     strength = table["r"].abs().round(12).groupby([table["measure"], table["level"]])
@@ -126,12 +126,12 @@ class _Phrases:
         trials = of_system @ (weights := drawn * counts)
         present = (trials > 0) & ((trials > 0).sum(axis=0) >= FEWEST_SYSTEMS)
         over = _correlate(
-            (_ratio(of_system @ (weights * one[:, None]), trials) for one in x.T),
-            _ratio(of_system @ (drawn * sums), trials),
+            (ratio_or_zero(of_system @ (weights * one[:, None]), trials) for one in x.T),
+            ratio_or_zero(of_system @ (drawn * sums), trials),
             present.astype(float),
             self._everything,
         )
-        means, weights = _ratio(sums, counts), drawn * (counts > 0)
+        means, weights = ratio_or_zero(sums, counts), drawn * (counts > 0)
         return np.array(
             [over, _correlate((one[:, None] for one in x.T), means, weights, self._items)]
         )
@@ -221,7 +221,7 @@ def _correlate(
     totals = groups.members @ weights
 
     def centred(values: np.ndarray) -> np.ndarray:
-        return values - _ratio(groups.members @ (weights * values), totals)[groups.codes]
+        return values - ratio_or_zero(groups.members @ (weights * values), totals)[groups.codes]
 
     def inner(first: np.ndarray, second: np.ndarray) -> np.ndarray:
         return np.einsum("ij,ij,ij->j", weights, first, second)
@@ -254,7 +254,3 @@ def _standard(values: np.ndarray) -> np.ndarray:
 
 def _fisher(r: np.ndarray) -> np.ndarray:
     return np.arctanh(np.clip(r, -0.9999, 0.9999))
-
-
-def _ratio(above: np.ndarray, below: np.ndarray) -> np.ndarray:
-    return np.divide(above, below, out=np.zeros(above.shape), where=below > 0)

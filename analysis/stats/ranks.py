@@ -3,14 +3,14 @@
 import numpy as np
 import pandas as pd
 from scipy import stats
-from statsmodels.stats.multitest import multipletests
 
-from .groups import NOISE, NotEstimable, cell_moments, observed, require_levels, samples
+from .groups import NOISE, NotEstimable, cell_moments, holm, observed, require_levels
 
 
 def kruskal(data: pd.DataFrame, measure: str, by: str = "system") -> pd.DataFrame:
     """Kruskal-Wallis corrected for ties, as R's `kruskal.test`: one row of measure, h, df, p."""
-    groups = samples(_varying(data, measure, by), measure, by)
+    values = _varying(data, measure, by).groupby(by, observed=True)[measure]
+    groups = [group.to_numpy() for _, group in values]
     h, p = stats.kruskal(*groups)
     h, p = (h, p) if h > NOISE else (0.0, 1.0)  # rounding can make a zero negative
     return pd.DataFrame([{"measure": measure, "h": h, "df": len(groups) - 1, "p": p}])
@@ -26,9 +26,8 @@ def dunn(data: pd.DataFrame, measure: str, by: str = "system") -> pd.DataFrame:
     b, a = np.triu_indices(len(cells), 1)
     z = (means[a] - means[b]) / np.sqrt(1 / sizes[a] + 1 / sizes[b])
     p = 2 * stats.norm.sf(np.abs(z))
-    holm = multipletests(p, method="holm")[1]
     return pd.DataFrame(
-        {"measure": measure, "a": names[a], "b": names[b], "z": z, "p": holm, "p_unadjusted": p}
+        {"measure": measure, "a": names[a], "b": names[b], "z": z, "p": holm(p), "p_unadjusted": p}
     )
 
 

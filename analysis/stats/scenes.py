@@ -3,10 +3,10 @@ a corpus holds only as much evidence as it has scenes."""
 
 from itertools import combinations
 
+import numpy as np
 import pandas as pd
-from statsmodels.stats.multitest import multipletests
 
-from .groups import NotEstimable
+from .groups import NotEstimable, holm
 from .paired import paired_test
 from .repeated import anova_over
 
@@ -24,14 +24,14 @@ def scene_pairs(scores: pd.DataFrame, measure: str = "dice") -> pd.DataFrame:
     """Paired t tests over the scenes that both systems described, with Holm's adjustment:
     a, b, difference (a - b), t, df, p and p_unadjusted."""
     means, rows = _scene_means(scores, measure), []
-    for a, b in combinations(means.columns, 2):
-        differences = (means[a] - means[b]).dropna()
+    for (a, first), (b, second) in combinations(zip(means, means.to_numpy().T, strict=True), 2):
+        differences = (first - second)[~np.isnan(first - second)]
         if len(differences) > 1:
             rows.append({"a": a, "b": b, **paired_test(differences, 0)})
     if not rows:
         raise NotEstimable("no two systems have scores on two scenes.")
     pairs = pd.DataFrame(rows)
-    return pairs.assign(p=multipletests(pairs["p"], method="holm")[1], p_unadjusted=pairs["p"])
+    return pairs.assign(p=holm(pairs["p"]), p_unadjusted=pairs["p"])
 
 
 def _scene_means(scores: pd.DataFrame, measure: str) -> pd.DataFrame:

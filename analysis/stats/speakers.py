@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
-from scipy import stats
+from scipy.special import stdtrit
 from statsmodels.stats.proportion import proportion_confint
 
 from .groups import ALPHA
@@ -19,7 +19,7 @@ def by_speaker(
     means = data.groupby([*by, "participant"])[measure].mean().groupby(list(by))
     table = means.agg(speakers="size", mean="mean", sem="sem")
     table = table.join(data.groupby(list(by))[measure].agg(n="size", median="median"))
-    margin = stats.t.isf(ALPHA / 2, table["speakers"] - 1) * table.pop("sem")
+    margin = stdtrit(table["speakers"] - 1, 1 - ALPHA / 2) * table.pop("sem")
     low, high = table["mean"] - margin, table["mean"] + margin
     if is_share:
         # Speakers can agree by chance, so it is no narrower than Wilson's interval. A share of

@@ -2,8 +2,8 @@
 
 import numpy as np
 import pandas as pd
-from scipy import stats
-from statsmodels.stats.proportion import proportion_confint
+from scipy.special import stdtrit
+lazy from statsmodels.stats.proportion import proportion_confint
 
 from .groups import ALPHA, observed
 
@@ -12,7 +12,7 @@ def describe(data: pd.DataFrame, measure: str, by: str = "system") -> pd.DataFra
     """Per group: measure, `by`, n, mean, sd, median, and the mean's 95% t interval (low, high)."""
     values = observed(data, measure, by).groupby(by, observed=True)[measure]
     table = values.agg(n="size", mean="mean", sd="std", median="median").reset_index()
-    margin = stats.t.isf(ALPHA / 2, table["n"] - 1) * values.sem().to_numpy()
+    margin = stdtrit(table["n"] - 1, 1 - ALPHA / 2) * values.sem().to_numpy()
     table.insert(0, "measure", measure)
     return table.assign(low=table["mean"] - margin, high=table["mean"] + margin)
 

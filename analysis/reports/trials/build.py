@@ -149,11 +149,11 @@ def _analyse(
         right_only = rules.drop_wrong_times and ACCURACY.column in trials
         descriptives = descriptives_section(trials, right_only, noun)
         correlations, dice_findings = correlations_section(answers, noun)
-        later = [classic_section(answers, noun)]
+        later = [classic_section(answers, cells)]
         if len(cells.factors) > 1:  # a system's scores then come again in several cells
             dice_findings = []
         else:
-            later.append(by_unit_section(trials, noun))
+            later.append(by_unit_section(trials, cells))
         predicting, predictions = automatic()
         later += [correlations, practice_section(trials), items_section(trials, dataset)]
         step(2)

@@ -42,6 +42,11 @@ class Cells:
     def noun(self) -> str:
         return noun_for(self.factors)
 
+    @property
+    def term(self) -> str:
+        """What a one-way test of the cells is of. The cells of `a` and `b` are not `a:b`."""
+        return self.factors[0] if len(self.factors) == 1 else self.noun
+
     def for_model(self, trials: pd.DataFrame, measure: str) -> pd.DataFrame:
         """What a model reads, with a column for each factor."""
         levels = {name: self._of(trials["system"], name) for name in self.factors}

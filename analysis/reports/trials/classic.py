@@ -23,6 +23,7 @@ from ...stats.ranks import dunn, kruskal
 from ...stats.repeated import anova_over
 from ...stats.summaries import describe
 from ...stats.tukey import subset_letters, tukey
+from .cells import Cells
 from .measures import ACCURACY, READING, SHARE_NO_LETTER, TIME, Measure, all_measures, recorded
 from .models import PAIR
 from .plots import means_plot
@@ -30,7 +31,8 @@ from .plots import means_plot
 UNITS = ("participant", "item")
 
 
-def classic_section(trials: pd.DataFrame, noun: str) -> Section:
+def classic_section(trials: pd.DataFrame, cells: Cells) -> Section:
+    noun = cells.noun
     blocks: list[Block] = [
         "These are the tests of Belz and Gatt (2007), for comparison with earlier work. As in "
         "that paper, time-outs count as missing, and every answer keeps its time, however quick or "
@@ -41,19 +43,19 @@ def classic_section(trials: pd.DataFrame, noun: str) -> Section:
     ]
     blocks += _or_reason("Kruskal-Wallis test of accuracy", _accuracy_ranks, trials, noun)
     for measure in recorded(trials, TIME, READING):
-        blocks += _or_reason(f"ANOVA of {measure.noun}", _time_anova, trials, measure, noun)
+        blocks += _or_reason(f"ANOVA of {measure.noun}", _time_anova, trials, measure, cells)
         blocks += _or_reason(f"rank test of {measure.noun}", _rank_table, trials, measure)
     if noun == "system":
         blocks += _or_reason("system × domain ANOVA", _by_domain, trials)
     return Section("The 2007 analysis", blocks)
 
 
-def by_unit_section(trials: pd.DataFrame, noun: str) -> Section:
-    tests, notes = [], []
+def by_unit_section(trials: pd.DataFrame, cells: Cells) -> Section:
+    noun, terms, tests, notes = cells.noun, {u: f"{cells.term} (by {u})" for u in UNITS}, [], []
     for measure in recorded(trials, *all_measures(trials)):
         for unit in UNITS:
             try:
-                tests.append(anova_over(trials, measure.column, unit))
+                tests.append(anova_over(trials, measure.column, unit).assign(term=terms[unit]))
             except NotEstimable as reason:
                 notes.append(Note(f"No by-{unit} ANOVA of {measure.noun}: {reason}"))
     blocks: list[Block] = [
@@ -66,7 +68,7 @@ def by_unit_section(trials: pd.DataFrame, noun: str) -> Section:
         nouns = {measure.column: measure.title for measure in all_measures(trials)}
         shown = {
             "measure": ("Measure", Words(nouns)),
-            "term": ("Means per", Words({f"system (by {unit})": unit for unit in UNITS})),
+            "term": ("Means per", Words({term: unit for unit, term in terms.items()})),
             "design": ("Design", text),
             **F_COLUMNS,
             "epsilon": ("ε", bounded),
@@ -113,13 +115,14 @@ def _rank_table(trials: pd.DataFrame, measure: Measure) -> Iterator[Block]:
     yield Table("kruskal", caption, kruskal(trials, measure.column), shown, folded=True)
 
 
-def _time_anova(trials: pd.DataFrame, measure: Measure, noun: str) -> Iterator[Block]:
-    table, pairs = anova(trials, measure.column), tukey(trials, measure.column)
+def _time_anova(trials: pd.DataFrame, measure: Measure, cells: Cells) -> Iterator[Block]:
+    table = anova(trials, measure.column).assign(term=cells.term)
+    pairs = tukey(trials, measure.column)
     means = describe(trials, measure.column).sort_values("mean", kind="stable")
     means["letters"] = subset_letters(means["system"].to_list(), pairs)
     test = table.iloc[0]
     yield (
-        f"In a one-way ANOVA, {measure.noun} {_verb(test['p'])} between {noun}s, "
+        f"In a one-way ANOVA, {measure.noun} {_verb(test['p'])} between {cells.noun}s, "
         f"{f_clause(test)}, η² = {bounded(test['partial_eta2'])}."
     ) + _pairs_found("Tukey's test, with Kramer's allowance for unequal groups,", pairs)
     caption = f"Observed mean {measure.noun}, with 95% intervals and Tukey's homogeneous subsets."

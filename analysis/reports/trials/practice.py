@@ -1,15 +1,13 @@
 """Did people speed up as the session went on?"""
 
-from typing import Any
-
 import numpy as np
 import pandas as pd
-from scipy import stats
 
 from ...render.numbers import count, decimals, p_clause, percent, whole
 from ...render.page import Block, Note, Section
 from ...render.tables import Table
 from ...stats.groups import ALPHA
+from ...stats.paired import paired_test
 from ...stats.summaries import describe
 from .plots import practice_plot
 
@@ -53,9 +51,8 @@ def _trend(timed: pd.DataFrame) -> Block:
     slopes = sums["xy"] / sums["xx"]
     if len(slopes) < 2 or slopes.std() < 1e-12:
         return Note("There are too few participants, or too little variation, to test for a trend.")
-    test: Any = stats.ttest_1samp(slopes, 0)
-    (t, p), df = test, len(slopes) - 1
-    change = np.expm1(10 * slopes.mean())
+    slope, t, df, p = paired_test(slopes, 0).values()
+    change = np.expm1(10 * slope)
     claim = "There was no reliable effect of practice"
     if p < ALPHA:
         claim = f"Participants became {'faster' if change < 0 else 'slower'} during the session"
