@@ -69,10 +69,9 @@ def first_cheapest_set(
 ) -> AttributeSet:
     """`given` with its cheapest completion. Ties go to the properties first in `costs`."""
     given, candidates, masks = frozenset(given), list(costs), exclusions(scene)
-    chosen = first_cheapest_cover(
-        remaining(scene, given), [masks[p] for p in costs], list(costs.values()), Budget(scene)
-    )
-    return given.union(candidates[at] for at in chosen)
+    goal = ~union(map(masks.__getitem__, given))
+    chosen = first_cheapest_cover(goal, [masks[p] for p in costs], [*costs.values()], Budget(scene))
+    return given.union(map(candidates.__getitem__, chosen))
 
 
 def shortest_sets(scene: Scene) -> list[AttributeSet]:

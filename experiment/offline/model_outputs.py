@@ -5,8 +5,8 @@ from pathlib import Path
 from ...files.finding import MediaFolder
 from ...generation.outputs import ListedSystem
 from ...generation.scene import Corpus
-from ..displays.base import Workbench
 from ..displays.kinds import kind_for
+from ..displays.workbench import Workbench
 from ..llm.calls import Asking, replies_to
 from ..llm.describer import described, describing_call
 from ..settings.model import ModelSettings

@@ -8,6 +8,8 @@ different orders err differently, so the model is the average of a few.
 from collections import Counter
 from collections.abc import Hashable, Sequence
 from dataclasses import replace
+from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
 from scipy.special import expit
@@ -19,6 +21,7 @@ from .base import System
 from .graph import Graph
 from .learned_choice import best_set, dice_gains, likely_sets
 from .learned_features import (
+    PROGRESS_COLUMNS,
     SceneFeatures,
     Targets,
     default_log_odds,
@@ -26,9 +29,11 @@ from .learned_features import (
     properties_named,
 )
 from .learned_landmarks import DEEPER, LINK, Flat, Landmarks, depth_of, link_to, nested
-from .learned_regression import Bools, Floats, Regressors, design, fit
-from .learned_speakers import Habits, Speakers
+from .learned_regression import Bools, Floats, Group, Regressors, design, fit
+from .learned_speakers import Speakers
 from .preferences import Edge, references_in, usable_relations
+
+SCENES_KEPT = 128
 
 
 class Learned(System):
@@ -38,13 +43,20 @@ class Learned(System):
     pools_domains = True
 
     def __init__(self) -> None:
-        self._model = SetModel((), by_speaker=False)
+        self.train(())
 
     def train(self, items: Sequence[Item]) -> None:
-        self._model = SetModel(items, by_speaker=False)
+        self._items = tuple(items)
+        self._models: dict[bool, SetModel] = {}
 
     def describe(self, item: Item) -> Description:
-        return self._model.best_bet(item)
+        by_speaker = self._knows(item.speaker)
+        if by_speaker not in self._models:  # a fold often needs only one of the two
+            self._models[by_speaker] = SetModel(self._items, by_speaker=by_speaker)
+        return self._models[by_speaker].best_bet(item)
+
+    def _knows(self, speaker: str | None) -> bool:
+        return False
 
 
 class Adaptive(Learned):
@@ -52,21 +64,12 @@ class Adaptive(Learned):
 
     name = "adaptive"
 
-    def __init__(self) -> None:
-        super().__init__()
-        self._known: set[str] = set()
-        self._personal = self._model
-
     def train(self, items: Sequence[Item]) -> None:
         super().train(items)
-        self._known = {item.speaker for item in items if item.speaker is not None}
-        if self._known:
-            self._personal = SetModel(items, by_speaker=True)
+        self._speakers = {item.speaker for item in items} - {None}
 
-    def describe(self, item: Item) -> Description:
-        if item.speaker not in self._known:
-            return super().describe(item)
-        return self._personal.best_bet(item)
+    def _knows(self, speaker: str | None) -> bool:
+        return speaker in self._speakers
 
 
 class SetModel:
@@ -130,6 +133,14 @@ class SetModel:
         return found if len(fitting_entities(found, scene)) < fitting else said
 
 
+class Decision(NamedTuple):
+    """Whether to mention one column, after each of some `sets` of the earlier ones."""
+
+    sets: bytes
+    log_odds: Floats  # for an average speaker
+    progress: Floats
+
+
 class Chain:
     """A regression for each attribute in `names`, fitted to what was `said` about each item."""
 
@@ -159,39 +170,61 @@ class Chain:
         self._rates = targets.rates(mentioned)
         self._scenes = SceneFeatures(targets)
         self._speakers = Speakers(items, targets, mentioned) if by_speaker and self._names else None
-        habits = self._speakers.in_training if self._speakers else None
         self._weights = fit(
             [
-                self._design(targets, mentioned[:, :at], habits).where(present)
+                self._design(targets, mentioned[:, :at]).where(present)
                 for at, present in enumerate(targets.present.T)
             ],
             [mentioned[present, at] for at, present in enumerate(targets.present.T)],
         )
+        # Where several speakers describe a scene, most of the work does not depend on the speaker.
+        self._outlook = lru_cache(SCENES_KEPT if by_speaker else 0)(self._outlook_on)
 
     def gains(self, item: Item, properties: Sequence[Property]) -> Floats:
         """The `dice_gains` of the target's `properties`, in their order."""
-        columns = properties_named(item.scene, self._names)
-        columns += [p for p in properties if p not in columns]  # new to the model
-        target = Targets.of([item.scene], [columns])
-        habits = self._speakers.habits(item, target) if self._speakers else None
+        target, latest = self._outlook(item.scene)
+        columns = target.properties[0]
+        constants, slopes = np.zeros(len(columns)), np.zeros(PROGRESS_COLUMNS)
+        if self._speakers:
+            habits = self._speakers.habits(item, target)
+            constants, slopes = habits.effects(self._weights, len(columns))
 
         def probability(earlier: Bools) -> Floats:
             at = earlier.shape[1]
             if columns[at] is None:
                 return np.zeros(len(earlier))
-            p = expit(self._weights.log_odds(self._design(target, earlier, habits), at))
+            sets = earlier.tobytes()
+            if at not in latest or latest[at].sets != sets:
+                offset, shared, own, progress = self._features(target, earlier)
+                latest[at] = Decision(
+                    sets, offset + self._weights.effect(shared, own, at), progress
+                )
+            p = expit(latest[at].log_odds + latest[at].progress @ slopes + constants[at])
             return p * earlier[:, self._links[at]] if at in self._links else p
 
         sets, weights = likely_sets(len(columns), probability)
         return dice_gains(sets[:, list(map(columns.index, properties))], weights, self._unmatchable)
 
-    def _design(self, targets: Targets, earlier: Bools, habits: Habits | None) -> Regressors:
+    def _outlook_on(self, scene: Scene) -> tuple[Targets, dict[int, Decision]]:
+        """The target, and room for the latest decision at each of its columns."""
+        columns = properties_named(scene, self._names)
+        columns += sorted(scene.target.properties.difference(columns))  # new to the model
+        return Targets.of([scene], [columns]), {}
+
+    def _features(
+        self, targets: Targets, earlier: Bools
+    ) -> tuple[Floats, list[Group], list[Group], Floats]:
+        """The offset, the shared and own groups, and the progress. None needs the speaker."""
         progress = progress_of(targets, earlier, self._rates)
-        shared, own = self._scenes.groups(targets, earlier, progress)
-        if habits:
-            more_shared, more_own = habits.groups(earlier.shape[1], progress)
+        offset = default_log_odds(targets, earlier.shape[1], progress)
+        return offset, *self._scenes.groups(targets, earlier, progress), progress
+
+    def _design(self, targets: Targets, earlier: Bools) -> Regressors:
+        offset, shared, own, progress = self._features(targets, earlier)
+        if self._speakers:
+            more_shared, more_own = self._speakers.in_training.groups(earlier.shape[1], progress)
             shared, own = shared + more_shared, own + more_own
-        return design(default_log_odds(targets, earlier), shared, own)
+        return design(offset, shared, own)
 
 
 def _orders(items: Sequence[Item], said: Sequence[AttributeSet]) -> tuple[list[str], list[str]]:

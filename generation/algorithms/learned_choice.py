@@ -18,13 +18,19 @@ def likely_sets(columns: int, probability: Callable[[Bools], Floats]) -> tuple[B
 
     Up to MOST_SETS sets this is the exact distribution.
     """
-    sets, weights = np.zeros((1, 0), bool), np.ones(1)
+    sets, weights = np.zeros((1, columns), bool), np.ones(1)
     random = np.random.default_rng(0)  # afresh, so that no description depends on the one before
-    for _ in range(columns):
-        p = probability(sets)
-        sets = np.column_stack([sets.repeat(2, axis=0), np.tile([True, False], len(sets))])
-        weights = _thinned((weights[:, None] * np.column_stack([p, 1 - p])).ravel(), random)
-        sets, weights = sets[weights > 0], weights[weights > 0]
+    for at in range(columns):
+        p = probability(sets[:, :at])
+        sets, weights = sets.repeat(2, axis=0), weights.repeat(2)
+        sets[::2, at] = True
+        weights[::2] *= p
+        weights[1::2] *= 1 - p
+        if np.count_nonzero(weights) > MOST_SETS:
+            weights = _thinned(weights, random)
+        if np.count_nonzero(weights) < len(weights):
+            kept = np.flatnonzero(weights)
+            sets, weights = sets[kept], weights[kept]
     return sets, weights
 
 
@@ -34,8 +40,6 @@ def _thinned(weights: Floats, random: np.random.Generator) -> Floats:
     Sets above a threshold stay as they are, and a stratified sample of the others stands for them.
     Just dropping those would underrate every property that is mentioned less than half the time.
     """
-    if np.count_nonzero(weights) <= MOST_SETS:
-        return weights
     # With the k heaviest kept, the rest of the weight is shared among the places that are left.
     shares = np.cumsum(np.sort(weights))[::-1][:MOST_SETS] / np.arange(MOST_SETS, 0, -1)
     threshold, places = shares.min(), MOST_SETS - shares.argmin()

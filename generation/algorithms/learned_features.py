@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -11,6 +12,7 @@ from .learned_landmarks import DEEPER
 from .learned_regression import Bools, Floats, Group
 
 MOST_LEVELS = 40  # the commonest values, scenes and so on get a weight of their own
+PROGRESS_COLUMNS, HELPS = 7, 2  # how many `progress_of` gives, and the place of one
 
 
 @dataclass(frozen=True)
@@ -28,9 +30,16 @@ class Targets:
         most = max((len(scene.distractors) for scene in scenes), default=0)
         rules_out = np.zeros((*present.shape, most), bool)
         for at, (scene, row) in enumerate(zip(scenes, properties, strict=True)):
-            for place, other in enumerate(scene.distractors):
-                rules_out[at, :, place] = [p not in other.properties for p in row]
+            lacking = [[p not in other.properties for p in row] for other in scene.distractors]
+            rules_out[at].T[: len(lacking)] = lacking or False
         return Targets(scenes, properties, present, rules_out & present[:, :, None])
+
+    @cached_property
+    def still_possible(self) -> Bools:
+        """By target, column and distractor: whether this column or a later one rules it out.
+        There is one more column, after the last."""
+        padded = np.pad(self.rules_out, ((0, 0), (0, 1), (0, 0)))
+        return np.logical_or.accumulate(padded[:, ::-1], axis=1)[:, ::-1]
 
     def column(self, at: int) -> list[Property | None]:
         return [row[at] for row in self.properties]
@@ -41,8 +50,8 @@ class Targets:
 
     def left_by(self, mentioned: Bools) -> Bools:
         """The distractors still to be ruled out, given mentions of the first columns."""
-        ruled_out = mentioned[:, :, None] & self.rules_out[:, : mentioned.shape[1]]
-        return np.logical_and(self.rules_out.any(axis=1), ~ruled_out.any(axis=1))
+        ruled_out = np.vecmat(mentioned, self.rules_out[:, : mentioned.shape[1]])
+        return self.still_possible[:, 0] & ~ruled_out
 
 
 def properties_named(scene: Scene, names: Sequence[str]) -> list[Property | None]:
@@ -96,20 +105,19 @@ def progress_of(targets: Targets, earlier: Bools, rates: Floats) -> Floats:
     """
     at, left = earlier.shape[1], targets.left_by(earlier)
     gone = left & targets.rules_out[:, at]
-    share = gone.sum(axis=1) / np.maximum(left.sum(axis=1), 1)
-    done, helps, completes = ~left.any(axis=1), share > 0, share == 1
-    last_chance = (gone & ~targets.rules_out[:, at + 1 :].any(axis=1)).any(axis=1)
+    many = left.sum(axis=1)
+    share = gone.sum(axis=1) / np.maximum(many, 1)
+    done, helps, completes = many == 0, share > 0, share == 1
+    last_chance = np.vecdot(gone, ~targets.still_possible[:, at + 1])
     missed = (1 - targets.rules_out[:, at + 1 : len(rates)] * rates[at + 1 :, None]).prod(axis=1)
     risk = 1 - (1 - gone * missed).prod(axis=1)
     length = earlier.sum(axis=1) / 3  # on about the scale of the others
-    return np.column_stack([done, share, helps, completes, last_chance, risk, length]).astype(float)
+    return np.array([done, share, helps, completes, last_chance, risk, length]).T
 
 
-def default_log_odds(targets: Targets, earlier: Bools) -> Floats:
+def default_log_odds(targets: Targets, at: int, progress: Floats) -> Floats:
     """Before any training: a speaker names the type and what helps, and seldom anything else."""
-    at = earlier.shape[1]
     is_type = np.array(
         [p is not None and p.name.lstrip(DEEPER) == TYPE for p in targets.column(at)]
     )
-    helps = (targets.left_by(earlier) & targets.rules_out[:, at]).any(axis=1)
-    return -2.0 + 1.0 * helps + 3.0 * is_type
+    return -2.0 + progress[:, HELPS] + 3.0 * is_type

@@ -59,13 +59,19 @@ class Weights:
     own: Sequence[Floats]
 
     def log_odds(self, features: Regressors, attribute: int) -> Floats:
-        """An attribute beyond those that were fitted has only the shared weights."""
-        log_odds = features.offset
-        if self.own:
-            log_odds = log_odds + features.shared @ self.shared
-        if attribute < len(self.own):
-            log_odds = log_odds + features.own @ self.own[attribute]
-        return log_odds
+        return features.offset + features.shared @ self.shared + features.own @ self.own[attribute]
+
+    def effect(self, shared: Sequence[Group], own: Sequence[Group], attribute: int) -> Floats:
+        """What the first groups of a design add to the log odds, without joining them. An
+        attribute beyond those that were fitted has only the shared weights."""
+        total = np.zeros(1)
+        fitted = [self.shared, *self.own[attribute : attribute + 1]] if self.own else []
+        for groups, weights in zip((shared, own), fitted, strict=False):
+            end = 0
+            for columns, sd in groups:
+                start, end = end, end + columns.shape[1]
+                total = total + columns @ (sd * weights[start:end])
+        return total
 
     def halfway_to(self, other: Weights) -> Weights:
         own = [(a + b) / 2 for a, b in zip(self.own, other.own, strict=True)]

@@ -1,18 +1,18 @@
 """How a speaker's training descriptions differ from everyone else's."""
 
-from collections import defaultdict
 from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from ..scene import Item
-from .learned_features import Levels, Targets
-from .learned_regression import Bools, Floats, Group
+from .learned_features import PROGRESS_COLUMNS, Levels, Targets
+from .learned_regression import Bools, Floats, Group, Weights
 
 # Every average is shrunk as if this many unremarkable descriptions had been seen too.
 PRIOR_DESCRIPTIONS = 2.5
 OTHER_DOMAINS = 0.4  # how much a description in another domain says about a speaker's habits
+HABIT_SD, CONDITION_SD = 3, 0.2  # of their weights' priors; the others' is 1
 
 
 class Totals:
@@ -20,19 +20,18 @@ class Totals:
 
     def __init__(self, keys: Iterable[Hashable], rows: Floats) -> None:
         self._rows = rows
-        self._sums: dict[Hashable, Floats] = defaultdict(lambda: np.zeros(rows.shape[1]))
-        self._keys = list(keys)
-        for key, row in zip(self._keys, rows, strict=True):
-            self._sums[key] += row
-        self._sums = dict(self._sums)
+        self._places: dict[Hashable, int] = {}
+        self._own = [self._places.setdefault(key, len(self._places)) for key in keys]
+        self._sums = np.zeros((len(self._places) + 1, rows.shape[1]))  # the last is for a new key
+        np.add.at(self._sums, self._own, rows)
 
-    def of(self, keys: Iterable[Hashable]) -> Floats:
-        nothing = np.zeros(self._rows.shape[1])
-        return np.array([self._sums.get(key, nothing) for key in keys])
+    def of(self, key: Hashable) -> Floats:
+        """As a table of one row."""
+        return self._sums[self._places.get(key, -1), None]
 
     def of_others(self) -> Floats:
         """For each training row, the sum of the other rows with its key."""
-        return self.of(self._keys) - self._rows
+        return self._sums[self._own] - self._rows
 
 
 @dataclass(frozen=True)
@@ -46,12 +45,26 @@ class Habits:
 
     def groups(self, at: int, progress: Floats) -> tuple[list[Group], list[Group]]:
         """The shared and the own features of column `at`."""
-        known = at < self.attributes.shape[1]
-        pair = (self.attributes, self.properties)
-        habit = np.column_stack([each[:, at] for each in pair]) if known else np.zeros((1, 2))
+        habit = np.column_stack([self.attributes[:, at], self.properties[:, at]])
         in_context = (self.style[:, :, None] * progress[:, None, :]).reshape(len(progress), -1)
-        shared = [Group(habit, 3), Group(self.style, 1), Group(in_context, 1)]
-        return shared, [Group(self.attributes, 1), Group(self.conditions, 0.2)]
+        shared = [Group(habit, HABIT_SD), Group(self.style, 1), Group(in_context, 1)]
+        return shared, [Group(self.attributes, 1), Group(self.conditions, CONDITION_SD)]
+
+    def effects(self, weights: Weights, columns: int) -> tuple[Floats, Floats]:
+        """What one target's `groups`, the last of each design, add to the log odds: a constant for
+        each of so many columns, and a slope for each measure of progress."""
+        style, known = self.style[0], len(weights.own)
+        shared = weights.shared[-2 - len(style) * (1 + PROGRESS_COLUMNS) :]
+        of_habit, of_style, in_context = (
+            shared[:2],
+            shared[2:][: len(style)],
+            shared[2 + len(style) :],
+        )
+        own = np.concatenate([self.attributes[0], CONDITION_SD * self.conditions[0]])
+        constants = np.full(columns, style @ of_style)
+        constants[:known] += HABIT_SD * of_habit @ np.vstack([self.attributes, self.properties])
+        constants[:known] += np.array([each[-len(own) :] for each in weights.own]) @ own
+        return constants, style @ in_context.reshape(len(style), -1)
 
 
 class Speakers:
@@ -86,10 +99,10 @@ class Speakers:
     def habits(self, item: Item, target: Targets) -> Habits:
         return self._habits(
             [item],
-            self._anywhere.of([item.speaker]),
-            self._in_domain.of([(item.speaker, item.scene.domain)]),
+            self._anywhere.of(item.speaker),
+            self._in_domain.of((item.speaker, item.scene.domain)),
             *(
-                totals.of([(item.speaker, target.properties[0][at])])
+                totals.of((item.speaker, target.properties[0][at]))
                 for at, totals in enumerate(self._by_value)
             ),
         )
@@ -99,10 +112,11 @@ class Speakers:
     ) -> Habits:
         sums = in_domain + OTHER_DOMAINS * (anywhere - in_domain)
         width = len(by_value)
-        surprise, evidence, style, count = np.split(sums, [width, 2 * width, -1], axis=1)
+        surprise, evidence = sums[:, :width], sums[:, width : 2 * width]
+        style, count, of_value = sums[:, 2 * width : -1], sums[:, -1:], np.array(by_value).T
         return Habits(
             surprise / (4 * evidence + PRIOR_DESCRIPTIONS),  # evidence is at most 1/4 a description
-            np.column_stack([each[:, 0] / (each[:, 1] + PRIOR_DESCRIPTIONS) for each in by_value]),
+            of_value[0] / (of_value[1] + PRIOR_DESCRIPTIONS),
             style / (count + PRIOR_DESCRIPTIONS),
             self._conditions(item.condition for item in items),
         )
