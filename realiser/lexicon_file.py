@@ -1,42 +1,82 @@
-"""Reads one lexicon file and checks its shape. Validated by hand: pydantic is slow to import."""
+"""Reads one lexicon file and checks its shape."""
 
 import re
 import unicodedata
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, TypedDict
+
+lazy from pydantic import TypeAdapter, ValidationError  # slow, and only users' files need it
 
 from ..errors import InputError, suggest
+from ..files.names import label
 from ..files.text import read_toml
-from ..generation.spelling import label
 from .lexicon import GROUPS
 
-ANY_KEY = "*"
-EMBEDDED = ("clauses", "places", "relations")
-POSITIONS = ("first", "middle", "last", "counted", "numbered")
+type Words = dict[str, str]
 
-# `str` is a text, `list` a list of texts, and a dict a table with these keys.
-FORMS = {"landmark": {ANY_KEY: str}, ANY_KEY: str}
-SHAPE: dict[str, Any] = {
-    "language": str,
-    "neutral": str,
-    "grammar": {"phrase": str, "and": str, "said_once": list, "ordinals": list, "negations": list}
-    | {f"landmark_{group}": str for group in EMBEDDED},
-    "genders": {ANY_KEY: FORMS},
-    "singular": FORMS,
-    "plural": FORMS,
-    "columns": dict.fromkeys(POSITIONS, str),
-    "rows": dict.fromkeys(POSITIONS, str),
-    "relations": {ANY_KEY: str},
-    "contractions": {ANY_KEY: str},
-    "domains": {ANY_KEY: {"neutral": str, "clues": list}},
-} | {group: {ANY_KEY: str} for group in GROUPS}
+
+class Forms(TypedDict, total=False, extra_items=str):
+    landmark: Words
+
+
+class Positions(TypedDict, total=False, closed=True):
+    first: str
+    middle: str
+    last: str
+    counted: str
+    numbered: str
+
+
+class DomainTable(TypedDict, total=False, closed=True):
+    neutral: str
+    clues: list[str]
+
+
+GrammarTable = TypedDict(
+    "GrammarTable",
+    {
+        "phrase": str,
+        "and": str,
+        "said_once": list[str],
+        "ordinals": list[str],
+        "negations": list[str],
+        "landmark_clauses": str,
+        "landmark_places": str,
+        "landmark_relations": str,
+    },
+    total=False,
+    closed=True,
+)
+
+
+class Content(TypedDict, total=False, closed=True):
+    language: str
+    neutral: str
+    grammar: GrammarTable
+    genders: dict[str, Forms]
+    singular: Forms
+    plural: Forms
+    columns: Positions
+    rows: Positions
+    domains: dict[str, DomainTable]
+    nouns: Words
+    adjectives: Words
+    features: Words
+    clauses: Words
+    places: Words
+    relations: Words
+    contractions: Words
+
+
+CLOSED = {"grammar": GrammarTable, "columns": Positions, "rows": Positions, "domains": DomainTable}
 
 
 @dataclass(frozen=True)
 class LexiconFile:
-    """A file of the right shape, with keys in lower case and texts trimmed."""
+    """A file whose `content` has the shape of `Content`."""
 
     path: Path
     language: str
@@ -48,10 +88,14 @@ class LexiconFile:
 
 def read_lexicon_file(path: Path) -> LexiconFile:
     problems: list[str] = []
-    content = _checked(read_toml(path), SHAPE, (), problems)
-    language = content.get("language", "").casefold()
+    content = _tidied(read_toml(path), (), problems)
+    language = str(content.get("language", "")).casefold()
     if not re.fullmatch(r"[a-z]{2,3}([-_][a-z0-9]{2,8})*", language):
         problems.insert(0, 'start the file with its language\'s code, as in language = "en".')
+    try:
+        _shape().validate_python(content, strict=True)
+    except ValidationError as error:
+        problems += dict.fromkeys(map(_in_words, error.errors()))
     if problems:
         raise InputError(*(f"{path}: {problem}" for problem in problems))
     return LexiconFile(path, language, content)
@@ -63,40 +107,36 @@ def place(*keys: str) -> str:
     return f"[{'.'.join(table)}] '{key}'" if table else f"'{key}'"
 
 
-def _checked(value: Any, shape: Any, keys: tuple[str, ...], problems: list[str]) -> Any:
-    if shape is str:
-        if isinstance(value, str):
-            return _tidy(value)
-        problems.append(f"{place(*keys)} must be one text in quotes.{_dotted_hint(value, keys)}")
-        return ""
-    if shape is list:
-        if isinstance(value, list) and all(isinstance(word, str) for word in value):
-            return [_tidy(word) for word in value]
-        problems.append(f'{place(*keys)} must be a list of texts, as in ["a", "b"].')
-        return []
+@cache
+def _shape() -> TypeAdapter[Content]:
+    return TypeAdapter(Content)
+
+
+def _tidied(value: Any, keys: tuple[str, ...], problems: list[str]) -> Any:
+    """With keys in lower case, single spaces and composed accents."""
+    if isinstance(value, str):
+        return unicodedata.normalize("NFC", " ".join(value.split()))
+    if isinstance(value, list):
+        return [_tidied(inner, keys, problems) for inner in value]
     if not isinstance(value, dict):
-        problems.append(
-            f"{place(*keys)} must be a table: write [{'.'.join(keys)}] above its lines."
-        )
-        return {}
+        return value
     table = {}
     for written, inner in value.items():
-        key = label(written)
-        if key in table:
+        if label(written) in table:
             problems.append(f"{place(*keys, written)} is given twice.")
-        elif key in shape or ANY_KEY in shape:
-            inner_shape = shape[key if key in shape else ANY_KEY]
-            table[key] = _checked(inner, inner_shape, (*keys, written), problems)
-        else:
-            problems.append(f"{place(*keys, written)} is unknown.{suggest(key, shape)}")
+        table[label(written)] = _tidied(inner, (*keys, written), problems)
     return table
 
 
-def _tidy(text: str) -> str:
-    return unicodedata.normalize("NFC", " ".join(text.split()))
-
-
-def _dotted_hint(value: Any, keys: tuple[str, ...]) -> str:
-    if isinstance(value, dict) and value and keys[0].casefold() in GROUPS:
-        return f' Write "{keys[-1]}={next(iter(value))}" = "...".'
-    return ""
+def _in_words(fault: Mapping[str, Any]) -> str:
+    keys, given = [key for key in fault["loc"] if isinstance(key, str)], fault["input"]
+    if fault["type"] == "extra_forbidden":
+        known = (CLOSED[keys[0]] if keys[1:] else Content).__optional_keys__
+        return f"{place(*keys)} is unknown.{suggest(keys[-1], known)}"
+    if fault["type"] == "dict_type":
+        return f"{place(*keys)} must be a table: write [{'.'.join(keys)}] above its lines."
+    if fault["type"] == "list_type" or isinstance(fault["loc"][-1], int):
+        return f'{place(*keys)} must be a list of texts, as in ["a", "b"].'
+    is_dotted = isinstance(given, dict) and given and keys[0] in GROUPS  # colour.pink = "pink"
+    hint = f' Write "{keys[-1]}={next(iter(given))}" = "...".' if is_dotted else ""
+    return f"{place(*keys)} must be one text in quotes.{hint}"

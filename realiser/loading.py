@@ -8,14 +8,16 @@ from pathlib import Path
 from typing import Any
 
 from ..errors import InputError, suggest
+from ..files.text import read_toml
 from ..generation.scene import COLUMN, ROW, AttributeSet, Property
 from ..generation.spelling import fold, fold_name, label
 from .lexicon import GROUPS, Domain, Entry, Gender, Grammar, Lexicon
-from .lexicon_file import EMBEDDED, LexiconFile, place, read_lexicon_file
+from .lexicon_file import LexiconFile, place, read_lexicon_file
 
 BUILT_IN = Path(__file__).with_name("lexicons")
 SLOT = re.compile(r"\{([^{}]*)\}")
 SLOTS = (*GROUPS, "relations")
+EMBEDDED = ("clauses", "places", "relations")  # what a landmark says in a relative clause
 PLURAL = "(plural)"  # after a noun
 
 type Meaning = tuple[AttributeSet, AttributeSet]  # what an entry says, and when
@@ -43,7 +45,8 @@ def load_lexicon(language: str, lexicons: Sequence[Path]) -> Lexicon:
 
 @cache
 def _built_in(language: str) -> LexiconFile:
-    return read_lexicon_file(BUILT_IN / f"{language}.toml")
+    path = BUILT_IN / f"{language}.toml"
+    return LexiconFile(path, language, read_toml(path))  # the tests check its shape
 
 
 def _read_all(paths: Iterable[Path]) -> list[LexiconFile]:

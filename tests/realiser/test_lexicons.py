@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 
 from refexp.errors import InputError
 from refexp.realiser import Realiser, languages
+from refexp.realiser.loading import BUILT_IN, load_lexicon
 from support.materials import TABLEWARE
 from support.phrases import problems_of, say
 
@@ -28,6 +29,11 @@ def test_a_file_adds_and_replaces_words_in_its_own_language_only(lexicon):
     assert say("colour=red next-to(type=bed)", "en", files) == "the red one next to the bed"
     assert say("type=sofa", "nl", files) == "de bank"
     assert say("type=sofa") == "the sofa"
+
+
+@pytest.mark.parametrize("language", languages())
+def test_a_built_in_lexicon_passes_as_a_users_file_and_changes_nothing(language):
+    assert load_lexicon(language, [BUILT_IN / f"{language}.toml"]) == load_lexicon(language, [])
 
 
 def test_a_new_attribute_stands_before_the_known_one_that_follows_it(lexicon):
@@ -88,6 +94,10 @@ def test_a_file_reads_as_people_save_and_type_it(lexicon, encoding):
         ('[grammar]\nlandmark_places = "daar"', "must hold {words} once"),
         ('[grammar]\nordinals = "eerste"', "must be a list of texts"),
         ('[rows]\ncounted = "in een rij"', "must hold {ordinal} once"),
+        ('[grammar]\nordinals = ["eerste", 2]', "[grammar] 'ordinals' must be a list of texts"),
+        ('[domains.a]\nclue = ["b"]', "[domains.a] 'clue' is unknown. Did you mean 'clues'?"),
+        ("[genders.de]\nthe = 1", "[genders.de] 'the' must be one text"),
+        ('[plural]\nlandmark = "x"', "write [plural.landmark] above"),
         ('nouns = "x"', "must be a table"),
         ("[nouns]\n“type=cup” = “het kopje”", "Use straight quotes"),
     ],
