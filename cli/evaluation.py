@@ -9,6 +9,7 @@ import click
 
 from ..generation.scene import Corpus
 from .options import PATH, comma_list, progress_bar, system_list
+lazy from ..experiment.design.outside import PRACTICE
 
 SPLITS = ("items", "speakers", "scenes")
 
@@ -66,7 +67,6 @@ def evaluate(
 
     No system describes an item that it was trained on.
     """
-    from ..experiment.design.outside import PRACTICE
     from ..experiment.offline.evaluate import evaluate as write_evaluation
     from ..generation.algorithms.registry import CHALLENGE_SYSTEMS, CLASSIC_SYSTEMS
     from ..generation.corpora.loading import load_corpus

@@ -25,18 +25,25 @@ class Heard:
     def __init__(self) -> None:
         self.references: set[frozenset[str]] = set()
         self._lengths_with = defaultdict[str, Counter[int]](Counter)
+        self._likeness: dict[frozenset[str], tuple[float, float]] = {}
 
     def add(self, names: frozenset[str]) -> None:
         self.references.add(names)
         for name in names:
             self._lengths_with[name][len(names)] += 1
 
-    def best_dice(self, names: frozenset[str]) -> float:
+    def likeness(self, candidate: AttributeSet) -> tuple[float, float]:
+        """Many candidates equal some reference, so the likeness to all breaks the tie."""
+        if (names := names_in(candidate)) not in self._likeness:
+            self._likeness[names] = self._best_dice(names), self._total_dice(names)
+        return self._likeness[names]
+
+    def _best_dice(self, names: frozenset[str]) -> float:
         if names in self.references:
             return 1.0
         return max((dice(names, reference) for reference in self.references), default=0.0)
 
-    def total_dice(self, names: frozenset[str]) -> float:
+    def _total_dice(self, names: frozenset[str]) -> float:
         """Dice summed over all references, from counts and not one reference at a time."""
         return fsum(
             2 * count / (len(names) + length)
@@ -67,13 +74,7 @@ class NearestNeighbour(System):
         scene = item.scene
         heard = self.by_entity.get(_look(scene), self.everything)
         candidates = shortest_sets(scene) if self.shortest else self._completions(scene, heard)
-
-        def likeness(candidate: AttributeSet) -> tuple[float, float]:
-            # Many candidates equal some reference, so the likeness to all breaks the tie.
-            names = names_in(candidate)
-            return heard.best_dice(names), heard.total_dice(names)
-
-        return Description(max(candidates, key=likeness))
+        return Description(max(candidates, key=heard.likeness))
 
     def _completions(self, scene: Scene, heard: Heard) -> list[AttributeSet]:
         """The nearest distinguishing set to a reference is all of it plus the fewest additions."""

@@ -1,10 +1,10 @@
 """IS-IAC: an incremental algorithm that asks a decision tree which attribute comes next."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
-from ..scene import Description, Item, Property, Scene
-from ..search import exclusions, remaining
+from ..scene import Description, Item, Property
+from ..search import exclusions, remaining, union
 from .base import System
 from .incremental import frequency_order, in_order
 from .preferences import names_in, references_in
@@ -24,8 +24,9 @@ class DecisionTree(System):
             # A reference is a set: replay it from its most to its least frequent attribute.
             said = names_in(reference.attributes)
             sequence = [p for p in in_order(item.scene, self.order) if p.name in said]
+            masks = exclusions(item.scene)
             for at, following in enumerate(sequence):
-                steps[self._state(item.scene, sequence[:at]), following.name] += 1
+                steps[self._state(masks, sequence[:at]), following.name] += 1
         self.tree = None
         self._advice: dict[tuple[bool, ...], dict[str, float]] = {}
         if steps:
@@ -39,16 +40,16 @@ class DecisionTree(System):
         masks, unused = exclusions(scene), in_order(scene, self.order)
         chosen: list[Property] = []
         while left := remaining(scene, chosen):
-            advice = self._advise(self._state(scene, chosen))
+            advice = self._advise(self._state(masks, chosen))
             # Where the tree has nothing to offer, the most frequent attribute that helps is next.
             following = max(unused, key=lambda p: (advice.get(p.name, 0), bool(masks[p] & left)))
             unused.remove(following)
             chosen.append(following)
         return Description(frozenset(chosen))
 
-    def _state(self, scene: Scene, chosen: Sequence[Property]) -> tuple[bool, ...]:
-        left, taken = remaining(scene, chosen), {p.name for p in chosen}
-        available = {p.name for p, mask in exclusions(scene).items() if mask & left}
+    def _state(self, masks: Mapping[Property, int], chosen: Sequence[Property]) -> tuple[bool, ...]:
+        left, taken = ~union(map(masks.__getitem__, chosen)), {p.name for p in chosen}
+        available = {p.name for p, mask in masks.items() if mask & left}
         return tuple([name in group for group in (taken, available) for name in self.order])
 
     def _advise(self, state: tuple[bool, ...]) -> dict[str, float]:
