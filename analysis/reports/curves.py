@@ -32,6 +32,7 @@ from ..stats.curves import (
     ceilings,
     curve_anova,
     curve_means,
+    over_samples,
     size_comparisons,
 )
 from ..stats.groups import ALPHA, NotEstimable
@@ -76,13 +77,14 @@ class ScoredCurves:
 def curves_page(scored: ScoredCurves) -> Page:
     """The whole report. An analysis that the data cannot support says why."""
     scores, test_sets = scored.scores, scored.test_sets
-    means, limits = curve_means(scores), ceilings(scores)
-    anovas, effects = _anovas(scores)
+    means, by_item = curve_means(scores), over_samples(scores)
+    limits, languages = ceilings(by_item), scores.groupby("corpus")["language"].first()
+    anovas, effects = _anovas(by_item, "language" if languages.is_unique else "corpus")
     sections = [
         Section("Learning curves", _curves(means)),
-        Section("Ceilings", _ceilings(scores, limits)),
+        Section("Ceilings", _ceilings(by_item, limits)),
         Section("Analyses of variance", anovas),
-        Section("Against the baselines", _baselines(scores)),
+        Section("Against the baselines", _baselines(by_item)),
         Section("What was learned", _preferences(scored.preferences)),
         Section("Training and test sets", _test_sets(scored)),
     ]
@@ -164,9 +166,7 @@ def _ceilings(scores: pd.DataFrame, limits: pd.DataFrame) -> list[Block]:
     ]
 
 
-def _anovas(scores: pd.DataFrame) -> tuple[list[Block], list[Finding]]:
-    languages = scores.groupby("corpus")["language"].first()
-    corpus_term = "language" if languages.is_unique else "corpus"
+def _anovas(scores: pd.DataFrame, corpus_term: str) -> tuple[list[Block], list[Finding]]:
     panels = list(scores.groupby(PANEL, sort=False))
     overall = [((ALL, ALL), scores)] if len(panels) > 1 else []
     blocks: list[Block] = [

@@ -32,6 +32,12 @@ def curve_means(scores: pd.DataFrame) -> pd.DataFrame:
     )
 
 
+def over_samples(scores: pd.DataFrame) -> pd.DataFrame:
+    """Each item's means. The functions below give the same for these, in less time."""
+    groups = scores.groupby([*CURVE, "size", "item"], sort=False, dropna=False)
+    return groups[list(MEASURES)].mean().reset_index()
+
+
 def size_comparisons(scores: pd.DataFrame) -> pd.DataFrame:
     """Each size against "all", paired by test item: difference, t, df, p and bonferroni_p."""
     rows = []
@@ -58,13 +64,14 @@ def ceilings(scores: pd.DataFrame) -> pd.DataFrame:
 def baseline_comparisons(scores: pd.DataFrame) -> pd.DataFrame:
     """Each point of each curve against each baseline, paired by test item and not corrected."""
     baselines = dict(list(scores[scores["size"].isna()].groupby(PANEL)))
-    rows = [
-        {**labels, "size": size, "baseline": name}
-        | paired_test(by_size[size], theirs.set_index("item").loc[by_size.index, labels["measure"]])
-        for labels, by_size in _curves(scores)
-        for name, theirs in baselines[labels["corpus"], labels["domain"]].groupby("system")
-        for size in by_size
-    ]
+    rows = []
+    for labels, by_size in _curves(scores):
+        for name, own in baselines[labels["corpus"], labels["domain"]].groupby("system"):
+            theirs = own.set_index("item")[labels["measure"]].loc[by_size.index]
+            rows += [
+                {**labels, "size": size, "baseline": name} | paired_test(by_size[size], theirs)
+                for size in by_size
+            ]
     return pd.DataFrame(rows)
 
 
@@ -75,7 +82,7 @@ def curve_anova(scores: pd.DataFrame, measure: str, corpus_term: str = "language
     a within factor, the nth test items of all domains count as one subject, and items without
     partners are left out. So are sizes and domains that some corpus lacks.
     """
-    rows = scores.dropna(subset="size")
+    rows = scores.dropna(subset="size").astype(dict.fromkeys([*CURVE, "size", "item"], "category"))
     for factor, holders in (("domain", ["corpus"]), ("size", PANEL)):
         having = rows[[*holders, factor]].drop_duplicates()
         everywhere = having[factor].value_counts() == len(having[holders].drop_duplicates())
