@@ -7,7 +7,7 @@ demo: .venv/.installed
 	$(BIN)/refexp demo
 
 # Hundreds of tests start a process, and each would otherwise compile the package anew.
-test: .venv/.installed-dev
+test: .venv/.installed-dev node_modules/.installed
 	env -u PYTHONDONTWRITEBYTECODE $(BIN)/pytest -n 3 --dist loadscope
 
 lint: .venv/.installed-dev
@@ -15,6 +15,10 @@ lint: .venv/.installed-dev
 	$(BIN)/ruff format --check .
 	$(BIN)/lint-imports
 	$(BIN)/pyright
+
+node_modules/.installed: package.json
+	npm install --no-package-lock --no-audit --no-fund --ignore-scripts --loglevel=error
+	touch $@
 
 $(BIN)/pip:
 	$(PYTHON) -m venv .venv

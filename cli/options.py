@@ -11,8 +11,11 @@ import click
 from ..progress import Progress
 
 PATH = click.Path(path_type=Path)
+SEED = click.IntRange(0, 2**31 - 1)
 FOLDER = click.argument("folder", metavar="DIR", type=PATH)
-SPLIT = click.option("--split", default="", help="Only this split of the corpus, such as testA.")
+SPLIT = click.option(
+    "--split", default="", show_default=False, help="Only this split of the corpus, such as testA."
+)
 
 
 def comma_list(_ctx: click.Context, _param: click.Parameter, text: str | None) -> list[str] | None:

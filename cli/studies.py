@@ -1,16 +1,13 @@
 """Commands that make a study and run it."""
 
 from pathlib import Path
-from typing import Any
 
 import click
 
 from .. import experiment
-from .models import SEES, leave_to_ask, model_options, say_failures, take_model
-from .options import FOLDER, PATH, SPLIT, comma_list, progress_bar, system_list
+from .creation import init
+from .options import FOLDER, PATH, SEED, progress_bar
 from .serving import PORT
-
-SEED = click.IntRange(0, 2**31 - 1)
 
 
 @click.command()
@@ -27,67 +24,6 @@ def demo(folder: Path, no_serve: bool, port: int) -> None:
     click.echo(f"Report to open:   {page.resolve().as_uri()}")
     if not no_serve:
         experiment.serve(folder, port=port, announce=click.echo)
-
-
-@click.command()
-@FOLDER
-@click.option(
-    "--corpus", default="builtin", metavar="PATH", help="TUNA, COCO, RefCOCO, or your own."
-)
-@SPLIT
-@click.option(
-    "--task",
-    type=click.Choice(["identify", "describe"], case_sensitive=False),
-    default="identify",
-    help="Whether people pick what is described, or type descriptions.",
-)
-@click.option(
-    "--instructions",
-    callback=comma_list,
-    metavar="A,B",
-    help="Groups of people with instructions of their own, such as location,no-location.",
-)
-@click.option("--language", default="en", help="The language of phrases and pages.")
-@click.option("--systems", callback=system_list, metavar="A,B", help="[default: the paper's 15]")
-@click.option(
-    "--outputs", type=PATH, multiple=True, help="Outside systems' output: a file or folder."
-)
-@click.option("--pictures", default="", metavar="PATH", help="A folder of the corpus's pictures.")
-@click.option("--translation", default="", metavar="FILE", help="Page texts in another language.")
-@click.option("--sheet", default="", metavar="FILE", help="Your own items, factors and phrases.")
-@click.option("--recordings", default="", metavar="PATH", help="A folder of spoken phrases.")
-@click.option(
-    "--factors",
-    callback=comma_list,
-    metavar="A,B",
-    help="Also cross language, modality, or properties of items such as domain.",
-)
-@click.option(
-    "--between-people", callback=comma_list, metavar="A,B", help="Give each person one level."
-)
-@click.option("--participants", type=click.IntRange(1), help="Fit every item to this many people.")
-@click.option("--trials", type=click.IntRange(1, 2000), help="With that, main trials for each.")
-@click.option("--seed", default=1, type=SEED, help="Decides every random choice.")
-@model_options
-@SEES
-def init(folder: Path, concurrency: int, **options: Any) -> None:
-    """Write a study folder."""
-    if model := take_model(options):
-        with leave_to_ask(concurrency) as asking:
-            study = experiment.create_study(folder, models=[model], asking=asking, **options)
-    else:
-        with progress_bar("Describing items") as progress:
-            study = experiment.create_study(folder, progress=progress, **options)
-    with study:
-        design = experiment.prepare(study).design
-    click.echo(f"Wrote {folder}: {design.summary}.")
-    for factor in design.factors if design.compared != ("system",) else ():
-        if len(factor.levels) > 1:
-            click.echo(f"  {factor.summary}")
-    for sentence in design.unevenness:
-        click.echo(sentence)
-    say_failures(design)
-    click.echo(f"Edit study.toml and the texts there, then run `refexp check {folder}`.")
 
 
 @click.command()

@@ -1,6 +1,6 @@
 """What the annotation page works on: a sheet of annotations, and the scenes of its items."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
@@ -19,8 +19,8 @@ from ...generation.corpora.materials.folder import find_sheet, is_materials
 from ...generation.corpora.materials.reading import read_materials
 from ...generation.meaning import GRID_RELATIONS, relations_in, stated_relations
 from ...generation.scene import LOCATION, Corpus, Description, Item
-from ..displays.base import Workbench
 from ..displays.kinds import kind_for
+from ..displays.workbench import Workbench
 from ..settings.paths import resolve
 from ..storage.designs import StoredPictures, read_design, read_status
 from ..study.folder import Study
@@ -37,7 +37,7 @@ class Scenery(NamedTuple):
         name = annotation.key[0]
         return self.items.get(name) or self.items.get(name.rpartition("/")[0])
 
-    def drawn(self, item: Item) -> tuple[Display, dict[str, bytes]] | None:
+    def drawn(self, item: Item) -> tuple[Display, Mapping[str, bytes]] | None:
         """With its pictures, if there are any."""
         folder = self.corpus.pictures
         bench = Workbench(MediaFolder(folder) if folder else None, seed=1)
@@ -88,7 +88,7 @@ def scenery_of(study: Study, folder: Path) -> Scenery:
     return _read(folder, tuple((file.name, file.stat().st_mtime_ns) for file in files))
 
 
-@lru_cache(maxsize=1)
+@lru_cache(maxsize=4)
 def _read(folder: Path, _state: object) -> Scenery:
     corpus = read_materials(folder)
     return Scenery(corpus, {item.id: item for item in undescribed(corpus.items)})

@@ -41,13 +41,7 @@ def ensure_job(
 def _start(job: Job, kind: str, order: str, keep_s: float | None) -> None:
     job.folder.mkdir(exist_ok=True)
     job.order.write_text(order, encoding="utf-8")
-    # A fresh interpreter shares no lock or connection. -P leaves "." off its path.
-    process = subprocess.Popen(
-        [sys.executable, "-P", "-m", f"{__package__}.worker", kind, job.folder],
-        stdin=subprocess.DEVNULL,
-        env=os.environ | {"OPENBLAS_NUM_THREADS": "1"},
-        creationflags=getattr(subprocess, "BELOW_NORMAL_PRIORITY_CLASS", 0),
-    )
+    process = spawn_worker(kind, job)
 
     def tidy() -> None:
         if process.wait() and job.is_wanted() and job.outcome() is None:
@@ -57,6 +51,16 @@ def _start(job: Job, kind: str, order: str, keep_s: float | None) -> None:
             job.discard()
 
     threading.Thread(target=tidy, daemon=True).start()
+
+
+def spawn_worker(kind: str, job: Job) -> subprocess.Popen[bytes]:
+    # A fresh interpreter shares no lock or connection. -P leaves "." off its path.
+    return subprocess.Popen(
+        [sys.executable, "-P", "-m", f"{__package__}.worker", kind, job.folder],
+        stdin=subprocess.DEVNULL,
+        env=os.environ | {"OPENBLAS_NUM_THREADS": "1"},
+        creationflags=getattr(subprocess, "BELOW_NORMAL_PRIORITY_CLASS", 0),
+    )
 
 
 def carry_out(job: Job, work: Callable[[Progress], Any]) -> None:

@@ -63,10 +63,16 @@ class Catalogue(BaseModel):
     def with_fitting_practice(
         self, systems: Collection[str], design: DesignSettings
     ) -> DesignSettings:
-        """With no more practice than `init` would give a study of photographs."""
+        """With no more practice than `init` would give."""
+        sizes, taken = self._usable(systems, design)
+        scenes, items = len(sizes), sum(sizes)
         if not self.seen_once:
-            return design
-        scenes = len(self._usable(systems, design)[0])
+            most = max(self.supplied, min(items // 4, items - len(systems) - design.catch))
+            return (
+                design.model_copy(update={"practice": min(design.practice, most)})
+                if taken
+                else design
+            )
         most = design.affordable_practice(self.facts["scenes"] - scenes, scenes, len(systems))
         possible = max(0, self.easy_scenes + self.supplied - design.catch)
         practice = min(design.practice, max(most, self.supplied), possible)

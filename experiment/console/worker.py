@@ -27,6 +27,8 @@ from .catalogue import take_catalogue
 from .downloads import study_stamp
 from .phrasebook import other_languages
 from .uploads import METRICS
+lazy from ...files.tables import read_table
+lazy from ..design.sheet import BLANKS, OWN
 
 FILES = {  # the others are CSV
     "archive": ("archive", "zip"),
@@ -38,6 +40,11 @@ FILES = {  # the others are CSV
 
 def catalogue(study: Study, _out: Path, _progress: Progress) -> dict[str, Any]:
     return take_catalogue(study.settings, study.folder).model_dump()
+
+
+def columns(study: Study, _out: Path, _progress: Progress) -> list[str]:
+    table = read_table(study.folder / study.settings.sheet, ["item"], OWN).replace(BLANKS, "")
+    return [name for name in table.columns if name not in OWN and table[name].any()]
 
 
 def review(study: Study, _out: Path, progress: Progress) -> dict[str, Any]:
@@ -135,7 +142,10 @@ def _write(
 
 
 KINDS: dict[str, Callable[..., Any]] = {
-    **{kind.__name__: kind for kind in (catalogue, review, power, simulate, annotate, ask, listen)},
+    **{
+        kind.__name__: kind
+        for kind in (catalogue, columns, review, power, simulate, annotate, ask, listen)
+    },
     **{kind: partial(download, kind) for kind in DOWNLOADS},
 }
 

@@ -1,7 +1,8 @@
 """Reading, writing and editing `study.toml`, with its comments kept."""
 
 import inspect
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from functools import partial, reduce
 from pathlib import Path
 from typing import Any
 
@@ -12,15 +13,18 @@ from tomlkit.items import Table
 from ...errors import InputError, suggest
 from ...files.output import output_file
 from ...files.text import read_text, read_toml
+from .kinds import KINDS, StudyKind, is_in_view, kind_of
 from .model import ModelSettings, QuestionSettings, RatingSettings, Settings, cause_of
 
 REPEATED = {"questions": QuestionSettings, "ratings": RatingSettings, "models": ModelSettings}
-EXAMPLES = """
+SAMPLES = {
+    "models": """
 # Models that describe. To compare this one, add "llava (model)" to the systems.
 # [[models]]
 # address = "http://127.0.0.1:11434/v1"
 # model = "llava"
-
+""",
+    "ratings": """
 # Scales that are answered after each trial.
 # [[ratings]]
 # name = "clarity"
@@ -28,13 +32,16 @@ EXAMPLES = """
 # points = 7
 # low = "very unclear"
 # high = "very clear"
-
+""",
+    "questions": """
 # Questions after the last trial. Leave out `choices` for a typed answer.
 # [[questions]]
 # name = "first_language"
 # text = "Is this your first language?"
 # choices = ["yes", "no"]
-"""
+""",
+}
+OTHERS = "These are the settings that this kind of study needs. docs/study-file.md has them all."
 
 
 def read_settings(path: Path) -> Settings:
@@ -76,11 +83,28 @@ def setting_names(model: type[BaseModel] = Settings, prefix: str = "") -> Iterat
             yield prefix + name
 
 
-def write_settings(path: Path, settings: Settings) -> None:
-    """Write every setting, each under its explanation."""
+def value_of(settings: Settings, dotted: str) -> Any:
+    """As the study file would hold it."""
+    return reduce(dict.__getitem__, dotted.split("."), settings.model_dump())
+
+
+def write_settings(path: Path, settings: Settings, kind: StudyKind | None = None) -> None:
+    path.write_text(as_text(settings, kind or kind_of(settings)), encoding="utf-8")
+
+
+def as_text(settings: Settings, kind: StudyKind) -> str:
+    """The settings that this kind of study needs, each under its explanation."""
+    wanted = partial(is_in_view, settings=settings, kind=kind)
     document = tomlkit.document()
-    _describe(settings, document)
-    path.write_text(tomlkit.dumps(document) + EXAMPLES, encoding="utf-8")
+    document.add(tomlkit.comment(OTHERS))
+    _describe(settings, document, wanted)
+    return tomlkit.dumps(document) + "".join(SAMPLES[name] for name in SAMPLES if wanted(name))
+
+
+def has_own_comments(path: Path) -> bool:
+    """Whether writing the file anew would lose what someone wrote there."""
+    ours = "".join(as_text(read_settings(path), kind) for kind in KINDS.values()).splitlines()
+    return any("#" in line and line not in ours for line in read_text(path).splitlines())
 
 
 def edit_settings(path: Path, changes: Mapping[str, Any]) -> Settings:
@@ -105,7 +129,12 @@ def with_changes(path: Path, changes: Mapping[str, Any]) -> tuple[str, Settings]
     return text, parse_settings(tomlkit.parse(text).unwrap(), path.name)
 
 
-def _describe(model: BaseModel, table: tomlkit.TOMLDocument | Table) -> None:
+def _describe(
+    model: BaseModel,
+    table: tomlkit.TOMLDocument | Table,
+    wanted: Callable[[str], bool],
+    prefix: str = "",
+) -> None:
     table.add(tomlkit.comment(inspect.getdoc(model) or ""))
     fields = type(model).model_fields
     for name, field in sorted(
@@ -114,11 +143,11 @@ def _describe(model: BaseModel, table: tomlkit.TOMLDocument | Table) -> None:
         value = getattr(model, name)
         if isinstance(value, BaseModel):
             section = tomlkit.table()
-            _describe(value, section)
+            _describe(value, section, wanted, f"{name}.")
             table.add(name, section)
         elif name in REPEATED and value:
             table.add(name, [one.model_dump() for one in value])
-        elif field.description:
+        elif field.description and wanted(prefix + name):
             entry = tomlkit.item(value)
             if isinstance(value, list) and len(value) > 4:
                 entry = tomlkit.item(value).multiline(True)

@@ -16,6 +16,7 @@ from ..design.materials import load_materials, study_corpus
 from ..design.outside import read_outside, with_own_systems
 from ..design.sizing import fitting_numbers
 from ..llm.calls import Asking
+from ..settings.kinds import kind_of
 from ..settings.model import BUILTIN_CORPUS, DRAWN_PICTURES, ModelSettings, Settings
 from ..settings.studyfile import parse_settings, write_settings
 from ..storage.designs import replace_design
@@ -70,9 +71,7 @@ def create_study(
     if is_describing and (systems or outputs or models):
         raise InputError("Where people describe, there are no systems: leave out theirs.")
     names, runners = _names_and_own(systems or ())
-    for name in (STUDY_FILE, DATABASE_FILE, *[OWN_OUTPUTS] * bool(runners)):
-        if (folder / name).exists():
-            raise InputError(f"{folder / name}: a study is here already. Choose another folder.")
+    require_no_study(folder, *[OWN_OUTPUTS] * bool(runners))
     values: dict[str, Any] = {
         "name": folder.name[:100],
         "corpus": _from_folder(corpus, folder),
@@ -121,11 +120,17 @@ def create_study(
             with output_file(file) as draft:
                 draft.write_text(f"{text}\n", encoding="utf-8")
     with output_file(folder / STUDY_FILE) as draft:
-        write_settings(draft, settings)
+        write_settings(draft, settings, kind_of(settings, bool(built.design.photographs)))
     with Study(folder) as study:
         sources = with_files_in_use(study, fingerprint(study, {}), built.files)
         replace_design(study.db, built.design, built.pictures, sources, settings.design.repeats)
     return study
+
+
+def require_no_study(folder: Path, *also: str) -> None:
+    for name in (STUDY_FILE, DATABASE_FILE, *also):
+        if (folder / name).exists():
+            raise InputError(f"{folder / name}: a study is here already. Choose another folder.")
 
 
 def _names_and_own(systems: Sequence[SystemLike]) -> tuple[list[str], list[System]]:

@@ -2,13 +2,14 @@
 import { on } from "./events.js";
 import { isLoggedIn, logInAgain } from "./session.js";
 
-// data-confirm: say what a button will do, and ask first.
+// data-confirm: say what a button will do, and ask first. data-asks: in other words than its own.
 function confirmed(button) {
   const dialog = document.getElementById("confirm");
   const yes = document.getElementById("confirmed");
-  dialog.querySelector("h2").textContent = `${button.textContent}?`;
+  const action = button.dataset.asks ?? button.textContent;
+  dialog.querySelector("h2").textContent = `${action}?`;
   dialog.querySelector("p").textContent = button.dataset.confirm;
-  yes.textContent = button.textContent;
+  yes.textContent = action;
   yes.className = button.classList.contains("danger") ? "danger" : "";
   dialog.returnValue = "";
   dialog.showModal();

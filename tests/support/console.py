@@ -16,6 +16,13 @@ def words_of(reply):
     return " ".join(html.unescape(re.sub(r"<[^>]*>", " ", reply.text)).split())
 
 
+def shown_numbers(reply):
+    """What a browser would send for a page's fields of numbers."""
+    return {
+        name: n for n, name in re.findall(r'"number" value="(.*?)".*? name="(.*?)"', reply.text)
+    }
+
+
 def expire_logins(study):
     with study.db.writing() as connection:
         connection.execute(schema.login.update().values(expires_at=time.time() - 1))
@@ -54,7 +61,7 @@ class Experimenter:
             reply = self.get(path)
             return 'class="busy"' not in reply.text and reply
 
-        return wait_until(finished, pause=lambda _: time.sleep(0.25))
+        return wait_until(finished, pause=lambda _: time.sleep(0.1))
 
 
 def log_in_as_announced(page, server):

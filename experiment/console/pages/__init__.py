@@ -20,11 +20,12 @@ from . import (
     results,
     scenes,
     settings,
+    start,
     texts,
 )
 
 FEATURES = (
-    *(access, materials, models, design, settings, texts, questions),
+    *(access, start, materials, models, design, settings, texts, questions),
     *(scenes, power, launch, monitor, annotate, results),
 )
 

@@ -20,12 +20,11 @@ from ....generation.corpora.materials.references import spelled
 from ....generation.notation import format_description, parse_description
 from ....generation.scene import Description
 from ....generation.spelling import fold_name
-from ...storage.designs import read_design
 from ...study.jobs import discard_downloads, find_job
 from ..annotating import Scenery, alike, annotated_folder, confirm, scenery_of
 from ..background import ensure_job
 from . import work
-from .frame import go, number_in, one_line, require_unlaunched, show, status, study
+from .frame import go, number_in, one_line, require_unlaunched, show, study
 
 blueprint = Blueprint("annotate", __name__, url_prefix="/annotate")
 
@@ -36,9 +35,7 @@ MOST_TYPED = 2000
 @blueprint.get("")
 def page(problem: str | None = None) -> str:
     folder, job = annotated_folder(study()), find_job(study().folder, "annotate")
-    shown: dict[str, Any] = {"possible": bool(folder), "work": job and work.look_at(job)}
-    if folder == study().folder and status().design_hash and read_design(study().db).photographs:
-        shown["possible"] = False
+    shown = {"work": job and work.look_at(job)}
     if not (folder and (rows := _rows(folder))):
         return show("annotate", **shown)
     scenery = scenery_of(study(), folder)

@@ -9,25 +9,25 @@ from flask.typing import ResponseReturnValue
 
 from ....analysis.render.languages import language_name
 from ....errors import InputError
-from ....frozen.design import DESCRIBE
 from ....frozen.factors import Factor
 from ...design.estimates import Estimate, estimate
 from ...design.factors import between_items
 from ...design.latin import Numbers
-from ...settings.model import DesignSettings, Settings
+from ...settings.kinds import FILTERS
+from ...settings.model import Settings
 from ...storage.designs import read_design
 from ...study.drafting import default_texts, translate_unedited_texts
-from ...study.lifecycle import edit_study
-from ...study.texts import follow_task
 from ..catalogue import Catalogue
 from . import work
 from .forms import SettingsForm, settings_in_force
 from .frame import go, require_unlaunched, show, status, study
-from .labels import DESIGN, FILTERS, Label
+from .labels import DESIGN, Label
 from .square import Square, draw_square
-lazy from ...design.sizing import FOR_SPEAKERS, MOST_DESCRIBED, TYPED_TRIALS
 
 blueprint = Blueprint("design", __name__, url_prefix="/design")
+
+# A sheet's own trials of a role take the place of those that these settings would make.
+MADE_BY = {"practice": "design.practice", "catch": "design.catch", "filler": "design.filler_ratio"}
 
 
 class Plan(NamedTuple):
@@ -56,52 +56,43 @@ def page() -> str:
     chosen = [
         name for name in form.settings.systems if name.casefold() in map(str.casefold, offered)
     ]
-    return _designer(form, found.result, chosen or offered)
+    return _designer(_fitted(form, found.result, chosen or offered), found.result)
 
 
 @blueprint.post("")
 def save() -> ResponseReturnValue:
-    form, offered, systems = _posted()
+    form, offered = _posted()
     if form.problems or _plan(form.settings, offered).obstacle:
-        return _designer(form, offered, systems, refused=True), 422
+        return _designer(form, offered, refused=True), 422
     earlier = default_texts(study())
     form.save()
     translate_unedited_texts(study(), earlier)
     return go("design.page", "Saved.")
 
 
-@blueprint.post("/task")
-def switch() -> ResponseReturnValue:
-    """To the other task, with its usual numbers."""
-    require_unlaunched()
-    task, settings = request.form["task"], study().settings
-    if task == settings.procedure.task:
-        return go("design.page")
-    if not (offered := work.catalogue().result):
-        raise InputError("The materials are still being read. Open the designer again.")
-    numbers = {name: getattr(DesignSettings(), name) for name in FOR_SPEAKERS}
-    changes: dict[str, object] = {"systems": settings.systems or ["minimal"]}
-    if task == DESCRIBE:
-        items = min(offered.facts["scenes"], MOST_DESCRIBED)
-        numbers = FOR_SPEAKERS | {"items": items, "trials": min(items, TYPED_TRIALS), "catch": 0}
-        changes = {"exclusions.min_accuracy": 0, "exclusions.min_catch_accuracy": 0}
-    changes |= {f"design.{name}": value for name, value in numbers.items()}
-    changes |= {"procedure.task": task, "design.factors": [], "design.between_people": []}
-    edit_study(study(), changes)
-    follow_task(study())
-    return go("design.page", "Saved.")
-
-
 @blueprint.post("/plan")
 def plan() -> str:
     """The part of the page that follows the numbers as they are typed. It saves nothing."""
-    form, offered, _ = _posted()
+    form, offered = _posted()
     return show("plan", form=form, plan=None if form.problems else _plan(form.settings, offered))
 
 
-def _designer(
-    form: SettingsForm, offered: Catalogue, chosen: list[str], refused: bool = False
-) -> str:
+def _fitted(form: SettingsForm, offered: Catalogue, systems: list[str]) -> SettingsForm:
+    """With what the materials allow, where the study's own systems or numbers do not suit them."""
+    if not _has_no_systems(offered):
+        form.propose({"systems": systems})
+    plan = _plan(form.settings, offered)
+    if plan.obstacle and plan.nearest:
+        numbers = {"items": plan.nearest.items, "trials": plan.nearest.trials}
+        numbers["practice"] = plan.practice or 0
+        form.propose({f"design.{name}": value for name, value in numbers.items()})
+    elif plan.numbers:  # a sheet may have fewer items than the trials that were asked for
+        form.propose({"design.trials": plan.numbers.trials})
+    return form
+
+
+def _designer(form: SettingsForm, offered: Catalogue, refused: bool = False) -> str:
+    chosen = form.typed.get("systems", form.settings.systems)
     settings = form.settings.model_copy(update={"systems": chosen})
     return show(
         "design",
@@ -135,7 +126,7 @@ def _frozen() -> str:
     )
 
 
-def _posted() -> tuple[SettingsForm, Catalogue, list[str]]:
+def _posted() -> tuple[SettingsForm, Catalogue]:
     require_unlaunched()
     offered = work.catalogue().result
     if not offered:
@@ -152,10 +143,9 @@ def _posted() -> tuple[SettingsForm, Catalogue, list[str]]:
     crossed += [name for name in between if name in optional and name not in named]
     systems = form.settings.systems if _has_no_systems(offered) else systems
     form.read(systems=systems, **{"design.factors": crossed, "design.between_people": between})
-    systems = form.typed["systems"]
     if "systems" in form.problems:
         form.problems["systems"] = "Choose from 1 to 200 systems."
-    return form, offered, systems
+    return form, offered
 
 
 def _form(offered: Catalogue) -> SettingsForm:
@@ -167,8 +157,8 @@ def _form(offered: Catalogue) -> SettingsForm:
             options = {value: value or "All" for value in sorted({"", current, *values})}
             filters[setting] = options
     labels = _labels([*offered.languages, settings.language], filters)
-    if settings.sheet:  # it decides which items there are
-        labels = {name: labels[name] for name in labels if name not in ("design.items", *FILTERS)}
+    replaced = [MADE_BY[role] for role in offered.sheet_roles if role in MADE_BY]
+    labels = {name: label for name, label in labels.items() if name not in replaced}
     unlabelled = ("systems", "design.factors", "design.between_people")
     return SettingsForm(labels, settings, unlabelled=unlabelled)
 

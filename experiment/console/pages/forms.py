@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import reduce
 from typing import Any, NamedTuple, get_args, get_origin
@@ -11,11 +12,12 @@ from pydantic import ValidationError
 from pydantic.fields import FieldInfo
 
 from ....frozen.design import Design
+from ...settings.kinds import has_effect, is_in_view
 from ...settings.model import QuestionSettings, RatingSettings, Settings, cause_of
 from ...storage.designs import read_design
 from ...study.lifecycle import edit_study
-from .frame import one_line, status, study
-from .labels import OF_LISTENERS, Label
+from .frame import kind, one_line, status, study
+from .labels import Label
 
 
 class Control(NamedTuple):
@@ -80,8 +82,7 @@ class SettingsForm:
     problems: dict[str, str] = field(default_factory=dict)  # by dotted place
 
     def __post_init__(self) -> None:
-        if self.settings.is_describing:
-            self.labels = {n: self.labels[n] for n in self.labels if n not in OF_LISTENERS}
+        self.labels = {n: self.labels[n] for n in self.labels if has_effect(n, self.settings)}
         values = self.settings.model_dump()
         self._in_force = {
             name: _as_typed(_value(values, name)) for name in (*self.labels, *self.unlabelled)
@@ -91,16 +92,20 @@ class SettingsForm:
     def seen(self) -> str:
         return json.dumps(self._in_force, separators=(",", ":"))
 
+    def shows(self, name: str) -> bool:
+        """If not, it is folded away, but still sent with the rest."""
+        return name in self.problems or is_in_view(name, self.settings, kind())
+
+    @property
+    def folded(self) -> list[str]:
+        return [name for name in self.labels if not self.shows(name)]
+
     def read(self, **more: Any) -> bool:
         """Take the posted values, and `more`, into `settings`. False if there are problems."""
         posted, seen = {name: self._posted(name) for name in self.labels} | more, _posted_seen()
         self.typed = {name: self._merged(name, posted[name], seen) for name in posted}
-        values = self.settings.model_dump()
-        for dotted, value in self.typed.items():
-            *sections, name = dotted.split(".")
-            reduce(dict.__getitem__, sections, values)[name] = value
         try:
-            self.settings = Settings.model_validate(values)
+            self.settings = self._with_typed()
         except ValidationError as error:
             for fault in error.errors():
                 place = ".".join(map(str, fault["loc"]))
@@ -110,6 +115,16 @@ class SettingsForm:
                 cause = cause_of(fault)
                 self.problems[name] = f"{cause[0].upper()}{cause[1:]}."
         return not self.problems
+
+    def propose(self, changes: Mapping[str, Any]) -> None:
+        """Show these values in place of those in force. Sending the form would save them."""
+        self.typed |= {
+            name: value
+            for name, value in changes.items()
+            if _as_typed(value) != self._in_force.get(name, _as_typed(value))
+        }
+        with suppress(ValidationError):  # such as no system at all, which the page then says
+            self.settings = self._with_typed()
 
     def save(self) -> None:
         """Write the settings that differ from those in force, or from the study file's."""
@@ -126,16 +141,16 @@ class SettingsForm:
 
     def __getitem__(self, name: str) -> Control:
         label, declared = self.labels[name], _declaration(name)
-        kind = _kind(declared, label)
+        control = _control_for(declared, label)
         value = self.typed.get(name, _value(self.settings.model_dump(), name))
         return Control(
             name=name,
-            kind=kind,
+            kind=control,
             label=label.text,
             help=declared.description or "" if label.help is None else label.help,
             value=_as_typed(value),
             options=label.options or {option: option for option in get_args(declared.annotation)},
-            limits=_limits(declared) if kind == "number" else {},
+            limits=_limits(declared) if control == "number" else {},
             problem=self.problems.get(name),
         )
 
@@ -145,6 +160,13 @@ class SettingsForm:
             f"{self.labels[name].text}: {problem}" if name in self.labels else problem
             for name, problem in self.problems.items()
         ]
+
+    def _with_typed(self) -> Settings:
+        values = self.settings.model_dump()
+        for dotted, value in self.typed.items():
+            *sections, name = dotted.split(".")
+            reduce(dict.__getitem__, sections, values)[name] = value
+        return Settings.model_validate(values)
 
     def _merged(self, name: str, posted: Any, seen: Mapping[str, Any]) -> Any:
         now = self._in_force[name]
@@ -166,12 +188,12 @@ class SettingsForm:
         return posted
 
     def _posted(self, name: str) -> Any:
-        kind, text = _kind(_declaration(name), self.labels[name]), request.form.get(name)
-        if kind == "check":
+        control, text = _control_for(_declaration(name), self.labels[name]), request.form.get(name)
+        if control == "check":
             return text is not None
         if text is None:
             return _value(self.settings.model_dump(), name)
-        return list(dict.fromkeys(text.split())) if kind == "lines" else one_line(text)
+        return list(dict.fromkeys(text.split())) if control == "lines" else one_line(text)
 
 
 def _posted_seen() -> dict[str, Any]:
@@ -200,7 +222,7 @@ def _declaration(dotted: str) -> FieldInfo:
     return model.model_fields[name]
 
 
-def _kind(declared: FieldInfo, label: Label) -> str:
+def _control_for(declared: FieldInfo, label: Label) -> str:
     if get_origin(declared.annotation) is list:
         return "lines"
     if label.options or get_args(declared.annotation):

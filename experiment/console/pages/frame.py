@@ -12,12 +12,14 @@ from werkzeug.exceptions import HTTPException
 
 from ....errors import InputError
 from ....files.text import MEGABYTE
-from ...settings.model import BUILTIN_CORPUS
+from ...settings.kinds import StudyKind, is_in_view
 from ...storage.database import StorageError
 from ...storage.designs import Status, read_design, read_status
+from ...study.drafting import draft_settings
 from ...study.folder import Study
 from ...web.site import site
 from ..uploads import MOST_UPLOAD_BYTES, MOST_UPLOAD_FILES
+from .kinds import actual_kind, can_annotate, shown_kind
 from .labels import in_screen_words
 
 MOST_MESSAGES, MOST_MESSAGE_LENGTH = 5, 300  # they travel in a cookie
@@ -40,6 +42,23 @@ def is_describing() -> bool:
     return study().last_good_settings.is_describing
 
 
+def kind() -> StudyKind:
+    if "kind" not in g:
+        g.kind = shown_kind(study(), status())
+    return g.kind
+
+
+def in_view(setting: str) -> bool:
+    """If not, a page folds it away."""
+    return is_in_view(setting, study().last_good_settings, kind())
+
+
+def is_untouched() -> bool:
+    """Whether the study is as a new folder starts."""
+    settings = study().last_good_settings
+    return not status().design_hash and settings == draft_settings(study().folder)
+
+
 def show(template: str, **context: Any) -> str:
     return render_template(
         f"console/{template}.html",
@@ -48,7 +67,10 @@ def show(template: str, **context: Any) -> str:
         plain=plain,
         status=status,
         is_describing=is_describing,
-        has_own_corpus=study().last_good_settings.corpus != BUILTIN_CORPUS,
+        kind=kind,
+        in_view=in_view,
+        is_awaited=lambda: kind() is not actual_kind(study(), status()),
+        can_annotate=lambda: can_annotate(study(), status()),
         **context,
     )
 
@@ -96,6 +118,8 @@ def number_in(name: str, default: int = 0) -> int:
 def home() -> ResponseReturnValue:
     if status().launched:
         return go("monitor.board")
+    if is_untouched():
+        return go("start.page")
     return go("design.page" if status().design_hash else "materials.page")
 
 

@@ -40,15 +40,19 @@ DESIGN = {
     "seed": Label("Seed"),
     "design.plausible_only": Label("Count only plausible runs"),
 }
-# What a study in which people describe has no use for.
-OF_LISTENERS = (
-    *("design.catch", "design.filler_ratio", "procedure.kind", "procedure.fixation_ms"),
-    *("procedure.scene_lead_ms", "procedure.timeout_ms", "procedure.bell"),
-    *("procedure.practice_feedback", "procedure.other_answers", "exclusions.min_accuracy"),
-    *("exclusions.min_catch_accuracy", "exclusions.drop_wrong_times", "exclusions.outliers"),
-    "exclusions.outlier_sd",
-)
-FILTERS = ("design.domain", "design.condition", "design.split")
+# What another kind of study may have no room for.
+RESETTABLE = {
+    "corpus": "the choice of corpus",
+    "sheet": "the sheet of trials",
+    "outputs": "the outside systems",
+    "systems": "the choice of systems",
+    **dict.fromkeys(("design.factors", "design.between_people"), "the factors"),
+    "procedure.instructions": "the instruction groups",
+    "procedure.task": "the numbers under Design",
+    **dict.fromkeys(
+        ("exclusions.min_accuracy", "exclusions.min_catch_accuracy"), "the lowest accuracy"
+    ),
+}
 PROCEDURE = {
     "procedure.fixation_ms": Label("Fixation (ms)"),
     "procedure.scene_lead_ms": Label("Scene before phrase (ms)"),

@@ -7,7 +7,9 @@ from flask import Blueprint, flash, request, send_file
 from flask.typing import ResponseReturnValue
 
 from ....errors import InputError
+from ....files.names import column_key
 from ....generation.corpora.materials.folder import PICTURES
+from ...settings.kinds import FILTERS, has_effect
 from ...settings.model import BUILTIN_CORPUS
 from ...settings.translation import FOLDER
 from ...study.drafting import default_texts, translate_unedited_texts
@@ -27,6 +29,7 @@ from . import work
 from .frame import (
     MOST_MESSAGE_LENGTH,
     go,
+    kind,
     plain,
     problems_flashed,
     require_unlaunched,
@@ -34,7 +37,7 @@ from .frame import (
     status,
     study,
 )
-from .labels import FILTERS
+from .kinds import is_example
 
 blueprint = Blueprint("materials", __name__, url_prefix="/materials")
 
@@ -51,10 +54,14 @@ def page() -> str:
         "materials",
         settings=study().settings,
         shelves=SHELVES,
+        has_effect=has_effect,
+        example=_example(),
+        columns=found and study().settings.sheet and work.columns(),
         uploaded=uploaded_corpus(folder),
         files=MATERIALS.files(folder),
         recordings=RECORDINGS.files(folder),
         pictures=MATERIALS.files(folder, PICTURES),
+        factors=_factor_columns,
         work=found and found._replace(problems=tuple(map(_as_listed, found.problems))),
     )
 
@@ -68,11 +75,32 @@ def translation_template() -> ResponseReturnValue:
 def choose() -> ResponseReturnValue:
     require_unlaunched()
     choices = {"builtin": BUILTIN_CORPUS, "uploaded": uploaded_corpus(study().folder)}
+    if request.form.get("corpus") == "example" and (example := _example()):
+        edit_study(study(), _for_example(example))
+        return go("materials.page")
     if not (corpus := choices.get(request.form.get("corpus", ""))):
         raise InputError("Choose the built-in scenes, or upload your own first.")
     if corpus != study().settings.corpus:
-        edit_study(study(), _corpus(corpus))
+        edit_study(study(), for_corpus(corpus))
     return go("materials.page")
+
+
+@blueprint.post("/columns")
+def choose_factors() -> ResponseReturnValue:
+    """Say which of the sheet's columns are factors. The others are only exported."""
+    require_unlaunched()
+    if not (columns := study().settings.sheet and work.columns().result):
+        raise InputError("The sheet has changed meanwhile. Open Materials again.")
+    if not (ticked := [name for name in columns if name in request.form.getlist("factors")]):
+        flash("Nothing was saved. Tick one column at least, or upload a sheet without.", "problem")
+        return go("materials.page")
+    design, keys = study().settings.design, {column_key(name): name for name in columns}
+    crossed = [name for name in design.factors if column_key(name) not in keys]
+    unticked = {key for key, name in keys.items() if name not in ticked}
+    between = [name for name in design.between_people if column_key(name) not in unticked]
+    factors = crossed + (ticked if unticked else [])
+    edit_study(study(), {"design.factors": factors, "design.between_people": between})
+    return go("materials.page", "Saved.")
 
 
 @blueprint.post(f"/{SHELF}")
@@ -132,7 +160,7 @@ def _follow(shelf: Shelf, earlier_texts: dict[str, str]) -> None:
     if shelf == MATERIALS:
         corpus = study().settings.corpus
         fallback = BUILTIN_CORPUS if corpus.startswith(shelf.setting) else corpus
-        edit_study(study(), _corpus(uploaded_corpus(folder) or fallback))
+        edit_study(study(), for_corpus(uploaded_corpus(folder) or fallback))
     elif shelf == OUTPUTS:
         others = [one for one in study().settings.outputs if not one.startswith(shelf.setting)]
         edit_study(study(), {"outputs": others + paths})
@@ -151,10 +179,31 @@ def _sheet(sheet: str) -> dict[str, Any]:
     if bool(sheet) == bool(settings.sheet):
         return {"sheet": sheet}
     cleared = {"design.factors": [], "design.between_people": []}
-    return {"sheet": sheet, "systems": settings.systems or ["minimal"]} | cleared
+    systems = settings.systems or ["minimal"] * (not settings.is_describing)
+    return {"sheet": sheet, "systems": systems} | cleared
 
 
-def _corpus(corpus: str) -> dict[str, Any]:
+def for_corpus(corpus: str) -> dict[str, Any]:
     """The settings for a corpus. Those that suited another one would not suit this."""
-    cleared = dict.fromkeys(("pictures", *FILTERS), "")
-    return {"corpus": corpus} | (cleared if corpus != study().settings.corpus else {})
+    settings = study().settings
+    if corpus == settings.corpus:
+        return {"corpus": corpus}
+    changes: dict[str, Any] = dict.fromkeys(("pictures", *FILTERS), "")
+    changes["outputs"] = [one for one in settings.outputs if not is_example(one)]
+    return {"corpus": corpus} | changes | (_sheet("") if is_example(settings.sheet) else {})
+
+
+def _example() -> dict[str, str]:
+    return {name: str(file) for name, file in kind().example.items()}
+
+
+def _for_example(example: dict[str, str]) -> dict[str, Any]:
+    changes = for_corpus(example["corpus"])
+    if "outputs" in example:
+        changes["outputs"] = [example["outputs"]]
+    return changes | (_sheet(example["sheet"]) if "sheet" in example else {})
+
+
+def _factor_columns(columns: list[str]) -> list[str]:
+    named = set(map(column_key, study().settings.design.asked_factors))
+    return [name for name in columns if column_key(name) in named] or columns

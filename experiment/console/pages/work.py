@@ -55,6 +55,12 @@ def catalogue() -> Work:
     return work._replace(result=work.result and Catalogue.model_validate(work.result))
 
 
+def columns() -> Work:
+    """Its result is the names of the sheet's columns that may be factors."""
+    sheet = study().folder / study().settings.sheet
+    return look_at(ensure_job(study().folder, "columns", sheet.exists() and digest_of(sheet)))
+
+
 def review() -> Work:
     """Build the design and check it. Its result is a `Review`."""
     folder = study().folder

@@ -1,9 +1,13 @@
+import re
+from itertools import pairwise
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from refexp.errors import InputError
 from refexp.experiment import Settings
+from refexp.experiment.settings.kinds import KINDS
 from refexp.experiment.settings.studyfile import (
     edit_settings,
     read_settings,
@@ -20,15 +24,27 @@ def file(tmp_path):
     return tmp_path / "study.toml"
 
 
-def test_every_setting_is_written_under_a_comment_and_reads_back(file):
-    assert read_settings(file) == SETTINGS
-    lines = file.read_text(encoding="utf-8").splitlines()
-    for name in setting_names():
-        if not name.startswith(("questions.", "ratings.", "models.")):
-            at = next(
-                n for n, line in enumerate(lines) if line.startswith(f"{name.split('.')[-1]} =")
-            )
-            assert lines[at - 1].startswith("# ")
+def test_each_setting_is_written_under_a_comment_for_some_kind_of_study(file):
+    written = set()
+    for kind in KINDS.values():
+        write_settings(file, SETTINGS, kind)
+        assert read_settings(file) == SETTINGS
+        for above, line in pairwise(file.read_text(encoding="utf-8").splitlines()):
+            if setting := re.match(r"(\w+) = ", line):
+                assert above.startswith("# ")
+                written.add(setting[1])
+    repeated = ("questions.", "ratings.", "models.")
+    assert written == {n.split(".")[-1] for n in setting_names() if not n.startswith(repeated)}
+
+
+@pytest.mark.parametrize("changes", [{"sheet": "s.csv"}, {"procedure.scene_lead_ms": 5}])
+def test_a_setting_that_is_left_out_can_be_added_and_is_then_kept(file, changes):
+    (name,) = changes
+    assert f"{name.split('.')[-1]} =" not in file.read_text(encoding="utf-8")
+    edited = edit_settings(file, changes)
+    for kind in KINDS.values():
+        write_settings(file, edited, kind)
+        assert read_settings(file) == edited != SETTINGS
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])

@@ -1,22 +1,33 @@
 import pytest
 
 from refexp.experiment import reset_password
-from refexp.experiment.study.jobs import find_jobs
+from refexp.experiment.console import background
+from refexp.experiment.study.jobs import JOBS_FOLDER, find_jobs
 from support.console import Experimenter
+from support.workers import forked_workers
+
+
+@pytest.fixture(scope="session")
+def workers():
+    with forked_workers() as spawn:
+        yield spawn
 
 
 @pytest.fixture
-def new_console(new_study):
-    """Logs in to a new study with these settings. Work that is left over is cancelled."""
-    studies = []
-
-    def open_console(settings=None, **options):
-        studies.append(new_study(settings))
-        return Experimenter(studies[-1], **options)
-
-    yield open_console
-    for job in (job for study in studies for job in find_jobs(study.folder)):
+def quick_jobs(workers, monkeypatch, tmp_path):
+    """Work that is left over is cancelled."""
+    monkeypatch.setattr(background, "spawn_worker", workers)
+    yield
+    for job in (
+        job for jobs in tmp_path.glob(f"*/{JOBS_FOLDER}") for job in find_jobs(jobs.parent)
+    ):
         job.discard()
+
+
+@pytest.fixture
+def new_console(new_study, quick_jobs):
+    """Logs in to a new study with these settings."""
+    return lambda settings=None, **options: Experimenter(new_study(settings), **options)
 
 
 @pytest.fixture

@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 
 from refexp.experiment import annotate_study, prepare
 from refexp.experiment.study.lifecycle import withdraw
-from support.console import words_of
+from support.console import shown_numbers, words_of
 from support.materials import TABLEWARE
 from support.speakers import describing_study, in_words, speak
 from support.studies import hidden_fields
@@ -22,11 +22,12 @@ def tableware(**more):
 def test_the_whole_loop(new_console):
     speakers, listeners = new_console({"design.plausible_only": False}), new_console()
     speakers.upload("materials/materials", tableware())
-    speakers.settled("design")
-    speakers.post("design/task", task="describe")
+    speakers.post("start", kind="descriptions")
     designer = speakers.settled("design")
     assert 'name="systems"' not in designer.text and "12 participants" in words_of(designer)
-    saved = speakers.post("design", {"procedure.instructions": "location\nBrief"})
+    saved = speakers.post(
+        "design", shown_numbers(designer) | {"procedure.instructions": "location\nBrief"}
+    )
     assert saved.status_code == 200
     speakers.post("texts/instructions-brief", text="Use few words.")
     assert "Time-out" not in words_of(speakers.get("procedure"))

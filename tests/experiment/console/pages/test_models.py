@@ -4,6 +4,7 @@ import json
 import re
 
 from refexp.experiment import prepare
+from support.chat import ChatServer
 from support.console import words_of
 
 
@@ -16,6 +17,7 @@ def agreement(console, kind):
 
 def test_no_call_is_made_until_its_number_is_agreed_to(new_console, chat, monkeypatch):
     monkeypatch.setenv("REFEXP_API_KEY", "sk-never-on-a-page")
+    monkeypatch.setenv("REFEXP_API_ADDRESS", chat.address)
     console = new_console({"systems": ["ia"], "design.items": 4, "design.trials": 4})
     refused = console.post("models/add", address="nowhere", model="<b>m")
     assert refused.status_code == 422 and 'value="&lt;b&gt;m"' in refused.text
@@ -43,6 +45,16 @@ def test_no_call_is_made_until_its_number_is_agreed_to(new_console, chat, monkey
     assert not [file for file in files if b"sk-never" in file.read_bytes()]
     console.post("models/forget", name="ear")
     assert "ear (model)" not in console.settled("models").text
+
+
+def test_the_key_goes_to_no_address_that_only_the_console_named(console, chat, monkeypatch):
+    monkeypatch.setenv("REFEXP_API_KEY", "sk-the-owners")
+    with ChatServer() as owners:
+        monkeypatch.setenv("REFEXP_API_ADDRESS", owners.address)
+        console.post("models/listen", address=chat.address, model="ear", units="pixels")
+        console.post(agreement(console, "listen")[0])
+        console.settled("models")
+    assert chat.headers and not any("sk-the-owners" in str(one) for one in chat.headers)
 
 
 def test_answers_measures_and_the_datasheet(console):

@@ -13,7 +13,7 @@ from refexp.experiment.console.catalogue import take_catalogue
 from refexp.experiment.console.pages import access
 from refexp.experiment.settings.studyfile import edit_settings
 from refexp.generation import load_corpus
-from support.console import log_in_as_announced, words_of
+from support.console import log_in_as_announced, shown_numbers, words_of
 from support.corpus_files import trial, write_zip
 from support.forked import ForkedServer
 from support.materials import ENTITIES, SCENES, TABLEWARE
@@ -205,6 +205,8 @@ def test_one_picture_can_be_removed_and_removing_all_asks_first(new_page, tmp_pa
     page.set_default_timeout(90_000)
     with ForkedServer(tmp_path / "kitchen") as server:
         log_in_as_announced(page, server)
+        page.click("#kind-systems")
+        page.wait_for_selector("#corpus-folder")
         with page.expect_navigation():
             page.set_input_files("#corpus-folder", TABLEWARE)
         page.click("#pictures summary")
@@ -243,7 +245,8 @@ def test_a_study_on_photographs_is_made_in_the_console(console, tmp_path):
     console.upload("materials/outputs", {"mine.json": json.dumps({"predictions": said}).encode()})
     page = console.settled("design")
     assert re.findall(r'name="systems" value="(\w+)"[^>]* checked', page.text) == ["mine", "human"]
-    assert "Use 4 items and 4 trials" in words_of(page)
+    assert "Not saved yet" in words_of(page)
+    assert shown_numbers(page).items() >= {"design.items": "4", "design.trials": "4"}.items()
     assert '<option value="testA">' in page.text
     numbers = {"design.items": 4, "design.trials": 4, "design.practice": 2, "design.split": "testA"}
     assert "Saved" in console.post("design", numbers, systems=["mine", "human"]).text

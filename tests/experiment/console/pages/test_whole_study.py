@@ -38,6 +38,8 @@ def save(page):
 
 def design(page):
     with page.expect_navigation():
+        page.get_by_role("button", name="Which system's descriptions").press("Enter")
+    with page.expect_navigation():
         page.set_input_files("#corpus-folder", TABLEWARE)
     page.wait_for_selector("#holdings strong:text-is('18')")
     page.set_input_files("#outputs-files", TABLEWARE / "phrases.csv")
