@@ -1,9 +1,10 @@
 """Which factors a study crosses, from what its settings ask for and its materials offer."""
 
-from collections import defaultdict
+from bisect import bisect
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import permutations
-from math import prod
+from itertools import accumulate, permutations
+from math import inf, prod
 
 from pydantic import BaseModel
 
@@ -25,11 +26,27 @@ class Offer(BaseModel):
     optional: list[Factor] = []
     sheet: list[Factor] = []  # its columns
     sheet_items: list[dict[str, str]] = []  # for each main one, its levels between items
+    sizes: dict[str, dict[str, int]] = {}  # by property, how many items have each value
     is_worded: bool = False  # the sheet has the phrases, so that no system is asked
 
     def optional_for(self, settings: Settings) -> list[Factor]:
         """A phrase's language and modality are not ours to choose where people write it."""
         return [one for one in self.optional if one.kind == "items" or not settings.is_describing]
+
+    def strata(self, factors: Sequence[Factor], items: int) -> list[dict[str, str]]:
+        """Each main item's levels between items. Without a sheet they come in proportion to the
+        corpus's, taking two properties to be unrelated."""
+        if self.sheet_items:
+            return self.sheet_items
+        cells = crossing([one for one in factors if one.kind == "items"])
+        sizes = (prod(self.sizes[name][level] for name, level in cell.items()) for cell in cells)
+        ends = list(accumulate(sizes))
+        return [cells[bisect(ends, at * ends[-1] // items)] for at in range(items)]
+
+    def most_items(self, factors: Sequence[Factor]) -> float:
+        """No more items than these have one of the chosen levels of each property."""
+        split = (one for one in factors if one.name in self.sizes and one.kind == "items")
+        return min((sum(self.sizes[f.name][n] for n in f.levels) for f in split), default=inf)
 
     def chosen(self, settings: Settings) -> list[Factor]:
         """In the order of a trial's levels. Raises `InputError`."""
@@ -71,9 +88,9 @@ def offer_of(items: Sequence[Item], sheet: Sequence[Stimulus], languages: list[s
     optional = [Factor(name="modality", levels=[WRITTEN, SPOKEN])]
     if languages and not is_worded:
         optional.insert(0, Factor(name="language", levels=languages))
-    values = defaultdict[str, set[str]](set)
+    values = defaultdict[str, Counter[str]](Counter)
     for name, value in (pair for item in items for pair in properties_of(item).items()):
-        values[name].add(value)
+        values[name][value] += 1
     optional += [
         Factor(name=name, levels=sorted(found), kind="items")
         for name, found in sorted(values.items())
@@ -85,6 +102,7 @@ def offer_of(items: Sequence[Item], sheet: Sequence[Stimulus], languages: list[s
         optional=optional,
         sheet=columns,
         sheet_items=[between_items(one.levels, columns) for one in firsts],
+        sizes={one.name: values[one.name] for one in optional if one.kind == "items"},
         is_worded=is_worded,
     )
 

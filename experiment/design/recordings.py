@@ -5,6 +5,7 @@ from pathlib import Path, PurePosixPath
 
 from ...errors import InputError
 from ...files.finding import MediaFolder
+from ...files.members import is_folder
 from ...files.sounds import SOUND_SUFFIXES, checked_sound, name_for
 from ...frozen.design import Prompt
 from ..displays.workbench import Workbench
@@ -37,7 +38,7 @@ class Recordings:
     @cached_property
     def _by_words(self) -> dict[str, str]:
         found: dict[str, str] = {}
-        for file in self._worded.names() if self._worded.path.exists() else ():
+        for file in self._worded.names() if is_folder(self._worded.path) else ():
             if found.setdefault(words := name_for(PurePosixPath(file).stem), file) != file:
                 raise InputError(f"{found[words]} and {file} record the same words. Remove one.")
         return found

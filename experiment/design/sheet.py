@@ -9,6 +9,7 @@ from ...errors import InputError, suggest
 from ...files.names import column_key
 from ...files.tables import read_table
 from ...frozen.design import Role
+from ...generation.corpora.materials.sheets import NOTES
 from ...generation.outputs import Vocabulary, checked_phrase
 from ...generation.scene import Corpus, Description, Item
 from ...generation.spelling import label
@@ -22,13 +23,11 @@ NO_FACTOR = "If a column is no factor, name those that are in design.factors."
 
 
 def read_sheet(path: Path, corpus: Corpus, named: Collection[str]) -> list[Stimulus]:
-    """Every other column is a factor, unless some are `named`: the rest are then only exported."""
-    table = read_table(path, ["item"], OWN)
-    if len(table) > MOST_ROWS:
-        raise InputError(f"{path}: more than {MOST_ROWS:,} rows.")
-    table = table.replace(BLANKS, "")
+    """Every other column but notes is a factor, unless some are `named`. The rest are exported."""
+    table = read_table(path, ["item"], OWN, most_rows=MOST_ROWS).replace(BLANKS, "")
     others = [name for name in table.columns if name not in OWN and table[name].any()]
-    chosen = [name for name in others if column_key(name) in map(column_key, named)] or others
+    chosen = [name for name in others if column_key(name) in map(column_key, named)]
+    chosen = chosen or [name for name in others if column_key(name) not in NOTES]
     try:
         factors = dict(zip(chosen, factor_names(chosen), strict=True))
     except InputError as error:

@@ -25,7 +25,7 @@ UNABLE = 'If several things match, reply "several". If none does, reply "none".'
 SPANS = {"fractions": 1, "thousandths": 1000}
 LEAST_OVERLAP = 0.5  # of a box with a thing's, as intersection over union
 MOST_READ = 2000  # characters, from the end of a reply
-_N = r"(?<![\w.])-?(?:\d+\.?\d*|\.\d+)(?=px|\W|$)"
+_N = r"(?<![\w.])-?(?:\d++\.?\d*|\.\d+)(?=px|\W|$)"
 ROW_OF_NUMBERS = re.compile(rf"{_N}(?:(?:px)?[,; ()\[\]\n]+{_N})+")
 NAMED = re.compile(rf"""\b([xy])["']?\s*[=:]\s*["']?({_N})""", re.I)
 NUMBERED = re.compile(r"(?:\b(?:picture|number|image|item|object)|#)\s*(\d+)\b", re.I)
@@ -64,7 +64,7 @@ def _read(text: str, view: ModelView, units: Units) -> Answer:
     if unable := unable_in(text):
         return Answer(unable=unable)
     if view.is_numbered:
-        numbers = set(re.findall(r"\d+", text))
+        numbers = set(re.findall(r"(?:(?<!\w)-)?\d+", text))  # -1 is said for none
         is_choice = NUMBERED.search(text) or re.search(r"\d\W*$", text)
         return Answer(int(numbers.pop()) - 1) if len(numbers) == 1 and is_choice else Answer()
     rows = ROW_OF_NUMBERS.findall(text)

@@ -1,5 +1,6 @@
 """One request of the OpenAI chat protocol. Only this module sees the key, or opens a connection."""
 
+import json
 import os
 from collections import defaultdict
 from typing import Any
@@ -143,9 +144,11 @@ def _origin(address: str) -> tuple[str, str | None, int | None]:
 
 def _read(call: Call, body: str) -> Reply:
     try:
-        completion = msgspec.json.decode(body, type=_Completion)
+        # A reply that is cut inside an emoji ends in half of it, which is no text.
+        whole = json.dumps(json.loads(body), ensure_ascii=False).encode(errors="replace")
+        completion = msgspec.json.decode(whole, type=_Completion)
         choice = completion.choices[0]
-    except msgspec.DecodeError, IndexError, RecursionError:
+    except ValueError, msgspec.DecodeError, IndexError, RecursionError:
         raise InputError(f"{call.model.address} sent no chat completion: {_quoted(body)}") from None
     message = choice.message or _Message()
     text = message.content or message.refusal or ""
@@ -154,8 +157,11 @@ def _read(call: Call, body: str) -> Reply:
     ending = "cut_off" if choice.finish_reason == "length" or len(text) > MOST_REPLY_LENGTH else ""
     if message.refusal or choice.finish_reason in FILTERED:
         ending = "refused"
-    text = text[:MOST_REPLY_LENGTH].replace("\0", " ")  # which PostgreSQL cannot store
-    return Reply(completion.model or call.model.model, call.text, text, ending, body)
+    model, text = (  # PostgreSQL cannot store a NUL
+        one[:MOST_REPLY_LENGTH].replace("\0", " ")
+        for one in (completion.model or call.model.model, text)
+    )
+    return Reply(model, call.text, text, ending, body)
 
 
 def _quoted(text: str) -> str:

@@ -46,7 +46,7 @@ def _forget(file: Path, names: re.Pattern[str]) -> None:
         lines = re.split(r"(?<=\n)|(?<=\r)(?!\n)", decode(data, file))
         kept = "".join(line for line in lines if not names.search(line))
         with output_file(file) as draft:
-            draft.write_bytes(kept.encode("utf-8" if kept.isascii() else "utf-8-sig"))
+            draft.write_bytes(kept.encode("utf-8-sig"))
     elif suffix in (".xlsx", ".zip"):
         with zipfile.ZipFile(file) as package:
             is_ours = suffix == ".xlsx" or package.comment == ARCHIVE_COMMENT

@@ -15,7 +15,7 @@ from ..storage.listeners import replace_answers
 from .folder import Study, StudyLike, open_study
 from .jobs import discard_downloads
 from .lifecycle import prepare
-from .model_answers import Tally, tallies, trial_keys
+from .model_answers import Tally, tallies_of, trial_keys
 
 MOST_NAME_LENGTH = 100
 
@@ -75,7 +75,7 @@ def listen(
     name = " ".join(name.replace("\0", " ").split())[:MOST_NAME_LENGTH]
     replace_answers(study.db, name, {keys[at]: row for at, row in rows.items()})
     discard_downloads(study.folder)
-    return Listened([one for one in tallies(study) if one.listener == name], notes)
+    return Listened(tallies_of(name, rows, design), notes)
 
 
 def _of_model(

@@ -1,7 +1,7 @@
 """What model listeners answered, as rows of the documented table."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
 from ...analysis.columns import LISTENER_COLUMNS, NO_ANSWER, factor_column
@@ -66,10 +66,26 @@ def answer_rows(study: Study) -> Iterator[dict[str, Any]]:
 
 
 def tallies(study: Study) -> list[Tally]:
-    outcomes = defaultdict[tuple[str, str], Counter[str]](Counter)
-    for row in answer_rows(study):
-        outcomes[row["listener"], row["cell"]][row["outcome"]] += 1
+    if not (listeners := read_answers(study.db)):
+        return []
+    design = read_design(study.db)
+    keys = trial_keys(design)
     return [
-        Tally(*names, found.total(), found["correct"], sum(found[one] for one in NO_ANSWER))
-        for names, found in outcomes.items()
+        tally
+        for name, answers in listeners.items()
+        for tally in tallies_of(name, {at: answers.get(key) for at, key in keys.items()}, design)
+    ]
+
+
+def tallies_of(
+    listener: str, answers: Mapping[int, Mapping[str, Any] | None], design: Design
+) -> list[Tally]:
+    """One for each cell. `answers` are by the index of their trial."""
+    outcomes = defaultdict[str, Counter[str]](Counter)
+    for at in sorted(answers):
+        if answer := answers[at]:
+            outcomes[design.trials[at].cell][answer["outcome"]] += 1
+    return [
+        Tally(listener, cell, found.total(), found["correct"], sum(found[n] for n in NO_ANSWER))
+        for cell, found in outcomes.items()
     ]

@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 from refexp.errors import InputError
 from refexp.experiment import check, create_study, launch, prepare, simulate, study_dataset
 from refexp.experiment.design.building import build_design
+from refexp.experiment.design.factors import offer_of
 from refexp.experiment.design.materials import load_materials
 from refexp.experiment.design.ordering import plan_run
 from refexp.experiment.settings.model import Settings
@@ -153,6 +154,23 @@ def test_factors_named_as_our_columns_and_other_columns_reach_the_table(tmp_path
         trials = study_dataset(study).trials
     assert set(trials["length"]) == {4} and set(trials["note"]) == {f"on i{n}" for n in range(4)}
     assert all(r.phrase.endswith(f"{r.factor_length} {r.system}") for r in trials.itertuples())
+
+
+def test_a_column_of_notes_is_no_factor(tmp_path):
+    rows = sheet_rows()
+    design = built(tmp_path, [rows[0] | {"Notes": "ask Kim"}, *rows[1:]])
+    assert design.factors == built(tmp_path, rows).factors and design.own_columns
+
+
+def test_the_designer_knows_how_many_items_each_level_has():
+    offer = offer_of(CORPUS.items, [], [])
+    colours = Counter(item.scene.target.value("colour") for item in CORPUS.items)
+    factors = offer.chosen(Settings(systems=["ia"], design={"factors": ["colour=red+green"]}))
+    assert colours["red"] != colours["green"]
+    most = colours["red"] + colours["green"]
+    assert offer.most_items(factors) == most
+    drawn = Counter(one["colour"] for one in offer.strata(factors, most))
+    assert drawn == {name: colours[name] for name in ("red", "green")}
 
 
 def test_a_sheets_own_fillers_and_practice_suit_each_group(tmp_path):

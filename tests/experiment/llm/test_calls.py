@@ -90,6 +90,7 @@ def test_a_rate_limit_is_waited_out_and_a_time_out_tried_again(chat, ask, monkey
         (completion("the", "content_filter"), "", "refused"),
         (failure(400, code="content_policy_violation"), "", "refused"),
         (completion(None), "", ""),
+        (completion("the \ud83d", "length"), "", "cut_off"),
         (completion("<think>1, 2</think>\n the cup"), "the cup", ""),
         (completion([{"type": "thinking"}, {"type": "text", "text": "the cup"}]), "the cup", ""),
     ],

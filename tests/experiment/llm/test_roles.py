@@ -183,6 +183,7 @@ def test_peoples_own_words_are_sent_only_when_asked_for(chat, tuna_path, tmp_pat
         ("Picture 3 shows it", None, Answer(2)),
         ("It is 1 or 2.\nAnswer: 2", None, Answer(1)),
         ("2 or 3", None, Answer()),
+        ("-1", None, Answer(-2)),  # which is no picture
         ("There are 2 chairs.", None, Answer()),
         ("Several.", None, Answer(unable="several")),
         ("120,30", "p", Answer(place=[120, 30])),
@@ -193,6 +194,7 @@ def test_peoples_own_words_are_sent_only_when_asked_for(chat, tuna_path, tmp_pat
         ("I see 2 cats and 3 dogs", "p", Answer()),
         ("(1, 2) or (3, 4)", "p", Answer()),
         ("1, 2, 3", "p", Answer()),
+        pytest.param("1" * 1990 + "x", "p", Answer(), id="a model that loops"),
         ("none", "p", Answer(unable="not_found")),
     ],
 )

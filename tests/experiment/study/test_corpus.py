@@ -125,7 +125,11 @@ def test_photographs_come_back_with_the_same_regions(tmp_path, shared_data):
     with create_study(tmp_path / "listeners", corpus=tmp_path / "corpus", participants=1) as again:
         now = prepare(again).design
     regions = [
-        {t.item: (d.width, d.spans(t.target)) for t in one.trials for d in [one.display_of(t)]}
+        {
+            t.item.partition("/")[0]: (d.width, d.spans(t.target))
+            for t in one.trials
+            for d in [one.display_of(t)]
+        }
         for one in (then, now)
     ]
     assert regions[0] == regions[1] and all(spans for _, spans in regions[0].values())

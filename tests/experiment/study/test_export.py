@@ -51,7 +51,7 @@ def study(tmp_path_factory):
 
 def test_the_trial_table_holds_peoples_main_trials(study, tmp_path):
     assert export_trials(study, tmp_path / "trials.csv") == "human"
-    assert (tmp_path / "trials.csv").read_text(encoding="utf-8").startswith(DOCUMENTED)
+    assert (tmp_path / "trials.csv").read_text(encoding="utf-8-sig").startswith(DOCUMENTED)
     trials = pd.read_csv(tmp_path / "trials.csv")
     assert list(trials["position"]) == [1, 2, 3, 4, 5, 6] * 3
     assert set(trials["simulated"]) == {0}
