@@ -37,6 +37,7 @@ class Links:
         }
         self._signs = _signs(examples)
         self._openers = set[Words]().union(*self._phrases.values())
+        self._sizes = sorted({1, *map(len, self._openers)}, reverse=True)  # learned ones have 1
         self._learn_openers([one.words for one in examples if one.relation])
         taught = [
             (self._case(words, name, holding), name == relation)
@@ -48,13 +49,11 @@ class Links:
 
     def parted(self, words: Words) -> tuple[Words, Words]:
         """Those before the first relation's words, and those after: none if it has no such."""
+        spans = ((at, at + size) for at in range(len(words)) for size in self._sizes)
         found = (
-            (at, at + len(one))
-            for at in range(len(words))
-            for one in self._openers
-            if words[at : at + len(one)] == one
+            span for span in spans if span[1] <= len(words) and words[slice(*span)] in self._openers
         )
-        start, end = min(found, key=lambda span: (span[0], -span[1]), default=(len(words),) * 2)
+        start, end = next(found, (len(words),) * 2)
         while end < len(words) and (words[end],) in self._openers:
             end += 1
         return words[:start], words[end:]
