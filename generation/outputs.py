@@ -1,6 +1,7 @@
 """Files of system outputs: a spreadsheet, JSON, or the challenges' XML."""
 
 import re
+import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
@@ -26,6 +27,8 @@ XML_ROOT = "SUBMISSION"
 NO_VALUE = re.compile(
     r"#(\S+[!?]|\w/\w|nv|nd|#*|getting_data)|err:\d+|nan|n/a|na|<na>|none|null|undefined|[-–.?]+"
 )
+TERMINAL_COLOUR = re.compile(r"\x1b\[[\d;]*m")
+UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\ufffe\uffff]")  # XML cannot hold most of these
 
 
 class ListedSystem(System):
@@ -100,6 +103,8 @@ class Vocabulary:
         return {fold_name(name): name for name in self._values}
 
     def items(self, text: str) -> list[str]:
+        if not text:
+            raise InputError("no item is named.")
         return self._items[self._find(self._item_names, item_key(text), f"item '{text}'")]
 
     def relation(self, text: str) -> str:
@@ -121,11 +126,14 @@ class Vocabulary:
 
 
 def _items_by_name(corpus: Corpus) -> dict[str, list[str]]:
-    """An item's id names it. A scene's id names all of its items, if they look the same."""
+    """An item's id names it. A scene's id names all of its items, if they look the same, and a
+    region's id those of its speakers."""
     by_scene = defaultdict[str, list[Item]](list)
     for item in corpus.items:
         if not item.scene.photograph:  # its name would not say which of its things is meant
             by_scene[item.scene.id].append(item)
+        elif item.speaker:
+            by_scene[item.scene.target.id].append(item)
     return {
         name: [item.id for item in items]
         for name, items in by_scene.items()
@@ -146,7 +154,9 @@ def read_system_outputs(path: Path | str, corpus: Corpus) -> list[ListedSystem]:
     for entry in read_entries(path, problems):
         try:
             items, description = vocabulary.items(entry.item), _description(entry, vocabulary)
-            name = names.setdefault(label(entry.system), entry.system)
+            if not (name := _on_one_line(entry.system)):
+                raise InputError("the system has no name.")
+            name = names.setdefault(label(name), name)
             for item in items:
                 if outputs[name].setdefault(item, description) != description:
                     raise InputError(f"{name} already has another output for the item {item}.")
@@ -183,7 +193,7 @@ def write_challenge_xml(path: Path, outputs: Iterable[tuple[str, str, Descriptio
 
 def checked_phrase(typed: str) -> str:
     """On one line. Raises `InputError`, with a clause to follow the place."""
-    phrase = " ".join(typed.replace("\0", " ").split())
+    phrase = _on_one_line(typed)
     if len(phrase) > MOST_PHRASE_LENGTH:
         raise InputError(f"the phrase is longer than the limit of {MOST_PHRASE_LENGTH} letters.")
     if NO_VALUE.fullmatch(phrase.casefold()):
@@ -194,9 +204,12 @@ def checked_phrase(typed: str) -> str:
     return phrase
 
 
+def _on_one_line(text: str) -> str:
+    plain = UNPRINTABLE.sub(" ", TERMINAL_COLOUR.sub("", text))
+    return unicodedata.normalize("NFC", " ".join(plain.split()))
+
+
 def _description(entry: Submitted, vocabulary: Vocabulary) -> Description:
-    if not entry.system:
-        raise InputError("the system has no name.")
     phrase = checked_phrase(entry.phrase)
     if isinstance(entry.attributes, str):
         meaning = parse_description(entry.attributes, vocabulary.property, vocabulary.relation)

@@ -8,7 +8,7 @@ from xml.etree.ElementTree import Element
 
 from ..errors import InputError
 from ..files.markup import parse_xml
-from ..files.members import Member, on_disk, open_members
+from ..files.members import Member, is_folder, on_disk, open_members
 from .corpora.tuna import strings_in
 from .predictions import records_in
 from .scene import Columns
@@ -38,7 +38,7 @@ def read_entries(path: Path, problems: list[str]) -> list[Submitted]:
     """Every row and trial. Files of a folder that cannot be read are added to `problems`."""
     from ..files.tables import MissingColumn  # imports pandas
 
-    if not path.is_dir() and path.suffix.lower() not in (".xml", ".zip"):
+    if not is_folder(path) and path.suffix.lower() not in (".xml", ".zip"):
         return list(_records(on_disk(path), path.stem) if _is_json(path) else _rows(path, None))
     rows, trials = [], []
     with open_members(path, SUFFIXES) as members:

@@ -3,7 +3,7 @@ from contextlib import suppress
 from dataclasses import replace
 
 import pytest
-from hypothesis import given
+from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 from openpyxl import Workbook
 
@@ -16,10 +16,12 @@ from refexp.generation import (
     Reference,
     describe_items,
     format_description,
+    load_corpus,
     parse_description,
     read_system_outputs,
     score,
 )
+from refexp.generation.outputs import write_challenge_xml
 from support.corpus_files import SAID, write_tree, write_zip
 from support.scenes import item_of, props, scene_of
 
@@ -214,3 +216,31 @@ def test_an_empty_output_among_attribute_sets_scores_nothing(tmp_path):
     said = (Reference(frozenset({Property("type", "desk")})),)
     scores = score(system.descriptions["s2t1"], replace(CORPUS.items[1], references=said))
     assert (scores.dice, scores.unique) == (0, False)
+
+
+def test_a_phrase_loses_a_terminals_colours_and_gets_composed_accents(tmp_path):
+    path = tmp_path / "mine.json"
+    path.write_text(json.dumps({"s1t1": "\x1b[1;32mthe cafe\u0301\x1b[0m\x07 desk"}))
+    assert read(path) == {"mine": {"s1t1": Description(phrase="the café desk")}}
+
+
+@settings(suppress_health_check=[HealthCheck.function_scoped_fixture], derandomize=True)
+@given(*[st.text(st.sampled_from("ae <&\0\1\x1b\n\x85\u0301\ud800\uffff"), max_size=6)] * 2)
+def test_whatever_is_read_from_json_can_be_written_as_xml_and_read_again(tmp_path, system, phrase):
+    path, copy = tmp_path / "mine.json", tmp_path / "copy.xml"
+    path.write_text(json.dumps({"system": f"s{system}", "item": "s1t1", "phrase": f"a {phrase}"}))
+    ((name, said),) = read(path).items()
+    write_challenge_xml(copy, [(name, "s1t1", said["s1t1"])])
+    assert read(copy) == {name: said}
+
+
+def test_a_regions_name_stands_for_the_items_of_all_its_speakers(tmp_path):
+    (tmp_path / "regions.csv").write_text(
+        "item,image,x,y,width,height,reference,speaker\n"
+        "cup,a.png,1,1,5,5,the cup,P1\n"
+        "cup,a.png,1,1,5,5,the pink cup,P2\n"
+        "dog,a.png,9,9,5,5,the dog,P1\n"
+    )
+    (tmp_path / "mine.csv").write_text("system,item,phrase\nmine,cup,a cup\n")
+    (mine,) = read_system_outputs(tmp_path / "mine.csv", load_corpus(tmp_path / "regions.csv"))
+    assert set(mine.descriptions) == {"cup/p1", "cup/p2"}
