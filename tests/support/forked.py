@@ -10,8 +10,8 @@ _context = multiprocessing.get_context("forkserver" if os.name == "posix" else "
 _context.set_forkserver_preload(
     [
         "pytest",
+        __name__,
         "refexp.cli",
-        "refexp.experiment.study.creation",
         "refexp.experiment.serving.server",
         "sqlalchemy.dialects.postgresql.psycopg",
         "sqlalchemy.dialects.sqlite",
