@@ -34,16 +34,23 @@ def read_rows(path: Path) -> list[dict[str, Any]]:
     with _opened(path) as file:
         if IMAGE not in (names := file.schema_arrow.names):
             raise InputError(f"{path}: no column '{IMAGE}'. It has {', '.join(names[:20])}.")
-        groups = [file.metadata.row_group(at) for at in range(file.num_row_groups)]
-        parts = (group.column(at) for group in groups for at in range(group.num_columns))
-        values = [part for part in parts if part.path_in_schema.partition(".")[0] != IMAGE]
-        size = sum(max(part.total_uncompressed_size, 8 * part.num_values) for part in values)
-        if file.metadata.num_rows > MOST_ROWS or size > MOST_VALUE_BYTES:
+        others = [name for name in names if name != IMAGE]
+        if file.metadata.num_rows > MOST_ROWS or _unpacked_size(file, others) > MOST_VALUE_BYTES:
             raise InputError(
                 f"{path}: over the limit of {MOST_ROWS:,} rows, or of "
                 f"{MOST_VALUE_BYTES // MEGABYTE:,} MB beside its pictures."
             )
-        return file.read([name for name in names if name != IMAGE]).to_pylist()
+        return file.read(others).to_pylist()
+
+
+def _unpacked_size(file: Any, names: list[str]) -> int:
+    # Asked for the size of a damaged column, pyarrow ends the process. A scan raises an error.
+    file.scan_contents(names)
+    paths = (file.schema.column(at).path for at in range(file.metadata.num_columns))
+    wanted = [at for at, path in enumerate(paths) if path.partition(".")[0] in names]
+    groups = map(file.metadata.row_group, range(file.num_row_groups))
+    parts = (group.column(at) for group in groups for at in wanted)
+    return sum(max(part.total_uncompressed_size, 8 * part.num_values) for part in parts)
 
 
 def embedded_pictures(folder: Path, names: Iterable[str]) -> Iterator[tuple[str, bytes]]:

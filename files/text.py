@@ -18,6 +18,7 @@ ENCODINGS = (
     *("ascii", "utf-8", "utf-8-sig", "utf-16"),
     *("cp1252", "latin-1", "cp1250", "cp1251", "cp1254", "mac-roman", "cp850", "gb18030"),
 )
+ACCENT, LEAD_IN = re.compile(rb"[\x80-\xff]"), 100
 
 # A key such as a.b.c costs the TOML parser the square of its length, so 20 parts is the limit.
 LONG_KEY = re.compile(r"""(?:\.[ \t]*+(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+){20}""")
@@ -47,8 +48,11 @@ def decode_with_encoding(data: bytes, source: object) -> tuple[str, str]:
     """The text, and the name of the encoding that it was taken to be in."""
     if data.isascii() and b"\0" not in data:  # nothing to guess, which would take far longer
         return data.decode(), "ascii"
+    # chardet judges by the first 16 kB that it gets, which must not all be plain ASCII.
+    accent = ACCENT.search(data)
+    telling = data[max(0, accent.start() - LEAD_IN) :] if accent else data
     encoding = chardet.detect(
-        data, max_bytes=len(data) + 1, include_encodings=ENCODINGS, prefer_superset=True
+        telling, max_bytes=len(data) + 1, include_encodings=ENCODINGS, prefer_superset=True
     )["encoding"]
     with suppress(UnicodeError):
         if encoding and "\0" not in (text := data.decode(encoding)):

@@ -30,8 +30,10 @@ WESTERN = [("der grüne Stuhl", "die große Tasse"), ("la chaise à côté du bu
         ("gbk", ("红色的椅子", "大桌子")),
     ],
 )
-def test_a_short_table_in_an_older_encoding(encoding, phrases):
-    assert decode(table_of(*phrases).encode(encoding), "file") == table_of(*phrases)
+@pytest.mark.parametrize("plain_rows", [0, 2000])
+def test_phrases_in_an_older_encoding_however_late_they_come(encoding, phrases, plain_rows):
+    text = table_of(*["the blue mug"] * plain_rows, *phrases * (10 if plain_rows else 1))
+    assert decode(text.encode(encoding), "file") == text
 
 
 @pytest.mark.parametrize("rows", [20, 20_000])
