@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Iterable
 
 lazy from .output import unescape_cell
 
@@ -9,6 +10,12 @@ lazy from .output import unescape_cell
 def label(text: str) -> str:
     """Lower case, single spaces and composed accents."""
     return unicodedata.normalize("NFC", " ".join(text.split())).lower()
+
+
+def in_one_spelling(cells: Iterable[str]) -> list[str]:
+    """Levels such as "Long" and "long" are one, which is spelt as it was first."""
+    first: dict[str, str] = {}
+    return [first.setdefault(label(cell), cell) for cell in cells]
 
 
 def column_key(name: str) -> str:

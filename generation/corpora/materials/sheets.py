@@ -6,6 +6,7 @@ from itertools import islice
 from pathlib import Path
 
 from ....errors import MOST_PROBLEMS_SHOWN, suggest
+from ....files.names import in_one_spelling
 from ...spelling import fold_name, fold_value, label
 
 MOST_ROWS = 200_000
@@ -90,6 +91,8 @@ def read_sheet(
     from ....files.tables import read_table
 
     table = read_table(path, required, optional, most_rows=MOST_ROWS)
+    if "condition" in table:
+        table["condition"] = in_one_spelling(table["condition"])
     ignored = set(NOTES).difference(optional)
     columns = [str(name) for name in table.columns if fold_name(str(name)) not in ignored]
     sheet = CheckedSheet(path, columns)

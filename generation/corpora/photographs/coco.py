@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from pathlib import Path
 from typing import Annotated, Any, NamedTuple
+from unicodedata import normalize
 
 from msgspec import Meta, Raw, Struct
 
@@ -137,7 +138,8 @@ def _read(top: Path, members: Sequence[Member], named: Member | None) -> Corpus 
 def _regions(file: Member) -> _Regions:
     found = parse_json(file.read().removeprefix(codecs.BOM_UTF8), _Instances, file.path)
     categories: dict[Id | None, AttributeSet] = {
-        one.id: of_category(" ".join(one.name.split())) for one in found.categories
+        one.id: of_category(normalize("NFC", " ".join(one.name.split())))
+        for one in found.categories
     }
     photographs = {
         one.id: Gathering(

@@ -6,6 +6,7 @@ from typing import Any
 
 from ....errors import InputError
 from ....files.members import file_key, is_folder, name_of
+from ....files.names import in_one_spelling
 from ....files.zips import portable
 from ...scene import Corpus, Entity, Item, Photograph, Region
 from ...spelling import fold_value, label
@@ -16,7 +17,8 @@ from .scenes import Gathering, in_words, of_category
 BOX = ("x", "y", "width", "height")
 # Any other column is kept for the trial table.
 NOT_KEPT = ("item", "image", *BOX, "mask", "reference", "domain", "speaker", "synthetic", "notes")
-OPTIONAL = (*NOT_KEPT[2:], "category", "condition", "split")
+LEVELS = ["category", "condition", "split", "domain"]
+OPTIONAL = (*NOT_KEPT[2:], *LEVELS)
 
 Cells = dict[str, Any]
 
@@ -34,6 +36,8 @@ def read_regions(path: Path) -> Corpus | None:
             f"{sheet}: no column '{lacking[0]}'. A region is x, y, width and height in pixels from "
             "the top left, or else a mask picture in the column 'mask'."
         )
+    for column in table.columns.intersection(LEVELS):
+        table[column] = in_one_spelling(table[column])
     name = name_of(sheet.resolve().parent)
     items = _items(dict(zip(table.index, table.to_dict("records"), strict=True)), sheet, name)
     synthetic = "synthetic" in table and "1" in map(fold_value, table["synthetic"].unique())
@@ -64,7 +68,7 @@ def _items(rows: dict[int, Any], sheet: Path, domain: str) -> tuple[Item, ...]:
                     f"{sheet}, row {number}: '{cells['item']}' is another region in row {first}."
                 )
             continue
-        category = of_category(" ".join(cells.get("category", "").split()).casefold())
+        category = of_category(label(cells.get("category", "")))
         entity = Entity(cells["item"] or f"row {number}", category, region=region)
         photograph.add(entity, sheet)
         if key:

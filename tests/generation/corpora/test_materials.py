@@ -286,3 +286,9 @@ def test_other_columns_of_a_scene_are_kept_and_references_may_be_words_alone(fol
     write_materials(folder, scenes=scenes.replace("Difficulty", "domian"))
     with pytest.raises(InputError, match="Did you mean 'domain'"):
         read_materials(folder)
+
+
+def test_a_condition_in_another_letter_case_is_the_same_condition(tmp_path):
+    references = "scene,text,condition\none,the pot,-LOC\ntwo,the bowl,-loc\n"
+    corpus = read_materials(write_materials(tmp_path, references=references))
+    assert [item.condition for item in corpus.items] == ["-LOC", "-LOC"]

@@ -253,6 +253,7 @@ def test_each_speaker_of_a_region_makes_an_item_with_their_own_condition(tmp_pat
         "cup,a.png,1,1,5,5,,,\n"
         "cup,a.png,1,1,5,5,the cup,P1,brief\n"
         "cup,a.png,1,1,5,5,the pink cup,P2,full\n"
+        "cup,a.png,1,1,5,5,that cup,P3,Brief\n"
         "dog,a.png,9,9,5,5,,,\n",
         encoding="utf-8",
     )
@@ -260,6 +261,7 @@ def test_each_speaker_of_a_region_makes_an_item_with_their_own_condition(tmp_pat
     assert [(item.id, item.speaker, item.condition, item.texts) for item in items] == [
         ("cup/p1", "p1", "brief", ["the cup"]),
         ("cup/p2", "p2", "full", ["the pink cup"]),
+        ("cup/p3", "p3", "brief", ["that cup"]),
         ("dog", None, None, []),
     ]
-    assert [entity.id for entity in items[2].scene.distractors] == ["cup"]
+    assert [entity.id for entity in items[-1].scene.distractors] == ["cup"]
