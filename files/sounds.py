@@ -7,6 +7,9 @@ import wave
 from hashlib import blake2b
 from typing import NamedTuple
 
+lazy import av
+lazy import numpy as np
+
 from ..errors import InputError
 
 SOUND_SUFFIXES = frozenset(
@@ -16,6 +19,8 @@ SOUND_SUFFIXES = frozenset(
 FORMATS = "aac,aiff,flac,matroska,mov,mp3,ogg,wav"
 RATE, MOST_SECONDS = 44_100, 60
 MOST_NAME_LENGTH = 60
+MOMENT = RATE // 200  # 5 ms, in samples
+SILENT_POWER = 1e-4  # 40 dB under the loudest moment; a weak "f" or "th" is about 30 under
 
 
 class Sound(NamedTuple):
@@ -25,9 +30,7 @@ class Sound(NamedTuple):
 
 
 def checked_sound(name: str, data: bytes) -> Sound:
-    """The recording in this file, as one channel of 16 bits."""
-    import av  # a server needs no decoder
-
+    """The recording in this file, as one channel of 16 bits, from where its sound begins."""
     samples, converter = bytearray(), av.AudioResampler("s16", "mono", RATE)
     try:
         with av.open(
@@ -48,11 +51,20 @@ def checked_sound(name: str, data: bytes) -> Sound:
         ) from None
     if not any(samples):
         raise InputError(f"{name}: this recording is silent.")
+    del samples[: 2 * _silent_start(samples)]
     plain = io.BytesIO()
     with wave.open(plain, "wb") as out:
         out.setparams((1, 2, RATE, 0, "NONE", ""))
         out.writeframes(samples)
     return Sound(plain.getvalue(), round(500 * len(samples) / RATE, 1))
+
+
+def _silent_start(samples: bytearray) -> int:
+    """How many samples to drop. Times run from the first, so a pause would count as thinking."""
+    squares = np.square(np.frombuffer(samples, np.int16), dtype=float)
+    power = np.add.reduceat(squares, range(0, len(squares), MOMENT))
+    first = int(np.argmax(power > SILENT_POWER * power.max()))
+    return max(0, first - 1) * MOMENT  # one is kept, for the sound to rise in
 
 
 def name_for(words: str) -> str:

@@ -14,7 +14,7 @@ CODECS |= {"aiff": "pcm_s16be", "wav": "pcm_s24le"}
 
 
 @pytest.mark.parametrize("suffix", CODECS)
-def test_each_format_keeps_its_onset_and_pitch_and_loses_its_tags(suffix, tmp_path):
+def test_each_format_keeps_its_pitch_and_loses_its_tags_and_opening_silence(suffix, tmp_path):
     """200 ms of silence, and then 300 of a tone, in stereo."""
     time = np.arange(24_000) / 48_000
     tone = (0.4 * np.sin(2 * np.pi * 1000 * time) * (time >= 0.2)).astype("float32")
@@ -28,11 +28,20 @@ def test_each_format_keeps_its_onset_and_pitch_and_loses_its_tags(suffix, tmp_pa
     sound = checked_sound("a", (tmp_path / f"a.{suffix}").read_bytes())
     with wave.open(io.BytesIO(sound.data)) as file:
         rate, samples = file.getframerate(), np.frombuffer(file.readframes(10**6), "<i2")
-    assert 1000 * np.argmax(abs(samples) > 3000) / rate == pytest.approx(200, abs=1)
+    assert 5 <= 1000 * np.argmax(abs(samples) > 3000) / rate <= 25  # lossy formats blur an onset
     assert abs(np.fft.rfft(samples)).argmax() * rate / len(samples) == pytest.approx(1000, abs=3)
     assert sound.ms == pytest.approx(1000 * len(samples) / rate, abs=0.1)
-    assert sound.ms == pytest.approx(500, abs=25)  # AAC pads its last frame
+    assert sound.ms == pytest.approx(315, abs=25)  # AAC pads its last frame
     assert b"the target" not in sound.data
+
+
+def test_a_soft_first_sound_and_a_later_pause_are_kept_but_faint_noise_before_them_goes():
+    hiss = np.random.default_rng(1).normal(size=4410)  # 100 ms
+    parts = [10 * hiss, 10 * hiss, 150 * hiss, 0 * hiss, 6000 * hiss]  # -56, -32 and 0 dB
+    with wave.open(file := io.BytesIO(), "wb") as out:
+        out.setparams((1, 2, 44_100, 0, "NONE", ""))
+        out.writeframes(np.concatenate(parts).astype("<i2").tobytes())
+    assert 300 <= checked_sound("a", file.getvalue()).ms <= 310
 
 
 def test_what_is_no_usable_recording_is_refused(tmp_path):
