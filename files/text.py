@@ -88,4 +88,6 @@ def _quote_line(text: str, message: str) -> str:
     at = re.search(r"at line (\d+)", message)
     line = text.split("\n")[int(at[1]) - 1].strip() if at else ""
     advice = ' Use straight quotes ("), not curly ones.' if re.search(r"[“”„‘’]", line) else ""
+    if "\N{NO-BREAK SPACE}" in line:
+        advice += " It has a no-break space, as text from a web page may. Type that space anew."
     return f"{advice} The line is: {line[:100]}" if line else ""

@@ -53,13 +53,14 @@ def _write_scenes(folder: Path, design: Design, *, with_pictures: bool) -> None:
     for (item, at, target), scene in scene_names(design).items():
         display, copies = design.displays[at], Counter[str]()
         names = [entity(thing) for thing in display.things]
-        about = (f"{display.width}x{display.height}", display.domain)
+        is_in_cells = display.is_in_cells
+        about = (f"{display.width}x{display.height}" if is_in_cells else "", display.domain)
         about += tuple(own[item].get(column) or "" for column in design.own_columns)
         ids = {}
         for place, (thing, name) in enumerate(zip(display.things, names, strict=True)):
             copies[name] += 1
             ids[thing.id] = f"{name}#{copies[name]}" if names.count(name) > 1 else name
-            cell = int(thing.box[0]) + 1, int(thing.box[1]) + 1
+            cell = (int(thing.box[0]) + 1, int(thing.box[1]) + 1) if is_in_cells else ("", "")
             scenes.append((scene, name, "x" * (place == target), *cell, *about))
         relations += (
             (scene, ids[thing.id], relation, ids[other])
@@ -114,10 +115,8 @@ def _regions(folder: Path, display: Display, pictures: Pictures) -> Iterable[tup
     for place, thing in enumerate(display.things):
         mask = ""
         if spans := display.spans(place):
-            mask, image = (
-                f"{Path(backdrop).stem}-{place}.png",
-                Image.new("1", (display.width, display.height)),
-            )
+            mask = f"{Path(backdrop).stem}-{place}.png"
+            image = Image.new("1", (display.width, display.height))
             pen = ImageDraw.Draw(image)
             for column, top, bottom in spans:
                 pen.line((column, top, column, bottom - 1), fill=1)

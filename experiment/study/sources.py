@@ -1,6 +1,7 @@
 """A fingerprint of what a design is built from, to tell when it is out of date and why."""
 
 import hashlib
+import os
 from collections.abc import Iterable, Mapping
 from functools import lru_cache
 from pathlib import Path
@@ -67,27 +68,27 @@ def changed_in_use(study: Study, earlier: Mapping[str, Any]) -> dict[str, str]:
 
 def digest_of(path: Path) -> str:
     """Of a file or a folder. A picture counts by its size: a corpus may have gigabytes of them."""
-    files: Iterable[Any] = files_under(path) if path.is_dir() else [path]
+    files: Iterable[Path | os.DirEntry[str]] = files_under(path) if path.is_dir() else [path]
     digest, pictures = hashlib.sha256(), tuple(PICTURE_SUFFIXES)
     for file in files:
         if file.is_file() and not (file is not path and file.name.startswith(NOT_SOURCES)):
             digest.update(file.name.encode(errors="replace"))
             is_picture = file.name.lower().endswith(pictures)
             digest.update(
-                b"%d" % file.stat().st_size if is_picture else bytes.fromhex(_content(Path(file)))
+                b"%d" % file.stat().st_size if is_picture else bytes.fromhex(_content(file))
             )
     return digest.hexdigest()[:16]
 
 
-def _content(file: Path) -> str:
+def _content(file: Path | os.DirEntry[str]) -> str:
     stat = file.stat()
-    return _sha256(file, (stat.st_ino, stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns))
+    return _sha256(os.fspath(file), (stat.st_ino, stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns))
 
 
 @lru_cache(maxsize=100_000)
-def _sha256(file: Path, _state: tuple[int, ...]) -> str:
+def _sha256(file: str, _state: tuple[int, ...]) -> str:
     """Every page of the console asks, so a file is read again only when it has been touched."""
-    with file.open("rb") as content:
+    with open(file, "rb", buffering=0) as content:  # noqa: PTH123 (a Path costs as much again)
         return hashlib.file_digest(content, "sha256").hexdigest()
 
 

@@ -175,3 +175,14 @@ def test_a_damaged_file_gives_a_result_or_a_message(case, tmp_path):
         except InputError:
             refused += 1
     assert refused
+
+
+def test_no_damage_to_a_parquet_files_description_of_its_columns_ends_the_process(tmp_path):
+    sound, read, refused = parquet(), corpus("a.parquet"), 0
+    start = len(sound) - 8 - int.from_bytes(sound[-8:-4], "little")
+    for at in range(start, start + 400):
+        try:
+            read(sound[:at] + bytes([sound[at] ^ 16]) + sound[at + 1 :], tmp_path)
+        except InputError:
+            refused += 1
+    assert refused

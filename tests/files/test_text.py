@@ -65,11 +65,12 @@ def test_toml_takes_any_line_end(tmp_path, line_end):
     [
         ("a = 1\nb = rood\n", "The line is: b = rood"),
         ("a = “rood”\n", "Use straight quotes"),
+        ("a\N{NO-BREAK SPACE}= 1\n", "It has a no-break space"),
         ("a = " + "[" * 100_000, "nested too deeply"),
         ("a." * 100_000 + "a = 1", "nested too deeply"),
         ("a = " + "9" * 5000, "too many digits"),
     ],
-    ids=["unquoted", "curly", "deep", "dotted", "long"],
+    ids=["unquoted", "curly", "no-break", "deep", "dotted", "long"],
 )
 def test_broken_toml_names_the_cause(tmp_path, text, message):
     (tmp_path / "a.toml").write_text(text, encoding="utf-8")
