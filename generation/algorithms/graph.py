@@ -1,7 +1,10 @@
 """The graph-based algorithm of Krahmer et al. (2003), and three ways to learn its costs."""
 
+from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from fractions import Fraction
+from functools import partial
+from itertools import count
 from math import log2
 
 from ..scene import AttributeSet, Description, Item, Property, without_location
@@ -39,11 +42,9 @@ class Graph(System):
         if self.default_cost < 1 or min(costs.values(), default=0) < 0:
             raise ValueError("Costs cannot be negative, and the default cost must be at least 1.")
         self.costs, self.order = dict(costs), list(order)
-        self._places = {edge: at for at, edge in enumerate(order)}
+        # What the order leaves out comes last.
+        self._ranks = defaultdict[Edge, int](partial(int, len(order)), zip(order, count()))
         self._relations = [edge for edge in costs if isinstance(edge, str)]
-
-    def _rank(self, edge: Edge) -> int:
-        return self._places.get(edge, len(self._places))
 
     def describe(self, item: Item) -> Description:
         relations = usable_relations(item.scene, self._relations, of_grid=self.relational)
@@ -52,12 +53,13 @@ class Graph(System):
             chosen = first_cheapest_set(item.scene, self._price(target))
             return Description(chosen | type_of(target))
         relation_costs = {name: self.costs.get(name, self.default_cost) for name in relations}
-        return SubgraphSearch(item.scene, self._price, relation_costs, self._rank).run()
+        return SubgraphSearch(
+            item.scene, self._price, relation_costs, self._ranks.__getitem__
+        ).run()
 
     def _price(self, properties: AttributeSet) -> dict[Property, int]:
         usable = without_location(properties) if self.relational else properties
-        places, last = self._places, len(self._places)
-        ordered = sorted(alphabetically(usable), key=lambda p: places.get(p, last))
+        ordered = sorted(alphabetically(usable), key=self._ranks.__getitem__)
         return {p: self.costs.get(p, self.default_cost) for p in ordered}
 
 
