@@ -41,3 +41,15 @@ def write_zip(path, files, method=zipfile.ZIP_DEFLATED):
         for name, content in files.items():
             archive.writestr(name, content)
     return path
+
+
+def unflagged_zip(path, files, encoding):
+    """zipfile always says when a name is UTF-8, so the names' bytes are put in afterwards."""
+    names = [name.encode(encoding) for name in files]
+    blanks = [chr(ord("J") + at) * len(name) for at, name in enumerate(names)]
+    data = write_zip(path, dict(zip(blanks, files.values(), strict=True))).read_bytes()
+    for blank, name in zip(blanks, names, strict=True):
+        data = data.replace(blank.encode(), name)
+    path.write_bytes(data)
+    assert not any(entry.flag_bits & 0x800 for entry in zipfile.ZipFile(path).infolist())
+    return path

@@ -6,6 +6,7 @@ import pickle
 from pathlib import Path
 
 from PIL import Image, ImageDraw
+from pillow_heif import register_heif_opener
 
 from refexp.experiment import Study, create_study, prepare
 from refexp.experiment.settings.studyfile import edit_settings
@@ -31,6 +32,7 @@ def scene_picture(shade=0):
 
 
 def encoded(picture, kind="PNG", **options):
+    register_heif_opener()
     picture.save(file := io.BytesIO(), kind, **options)
     return file.getvalue()
 

@@ -1,7 +1,6 @@
 """A zipped corpus is the same corpus, whichever program zipped it."""
 
 import unicodedata
-import zipfile
 
 import pytest
 
@@ -11,7 +10,7 @@ from refexp.experiment.storage.designs import read_design
 from refexp.experiment.study.sources import file_digests
 from refexp.files.finding import MediaFolder
 from refexp.generation import load_corpus
-from support.corpus_files import write_zip
+from support.corpus_files import unflagged_zip, write_zip
 from support.materials import ENTITIES, SCENES, TABLEWARE
 from support.photographs import ROOMS
 
@@ -19,18 +18,6 @@ from support.photographs import ROOMS
 def contents(folder, within=""):
     files = (file for file in folder.rglob("*") if file.is_file())
     return {within + file.relative_to(folder).as_posix(): file.read_bytes() for file in files}
-
-
-def unflagged_zip(path, files, encoding):
-    """zipfile always says when a name is UTF-8, so the names' bytes are put in afterwards."""
-    names = [name.encode(encoding) for name in files]
-    blanks = [chr(ord("J") + at) * len(name) for at, name in enumerate(names)]
-    data = write_zip(path, dict(zip(blanks, files.values(), strict=True))).read_bytes()
-    for blank, name in zip(blanks, names, strict=True):
-        data = data.replace(blank.encode(), name)
-    path.write_bytes(data)
-    assert not any(entry.flag_bits & 0x800 for entry in zipfile.ZipFile(path).infolist())
-    return path
 
 
 @pytest.mark.parametrize("within", ["", "{}/", "sent/{}/", "{}\\"])

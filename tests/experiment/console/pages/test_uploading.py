@@ -12,9 +12,10 @@ from refexp.experiment.console import uploads
 from refexp.experiment.console.catalogue import take_catalogue
 from refexp.experiment.console.pages import access
 from refexp.experiment.settings.studyfile import edit_settings
+from refexp.files.finding import MediaFolder
 from refexp.generation import load_corpus
 from support.console import log_in_as_announced, shown_numbers, words_of
-from support.corpus_files import trial, write_zip
+from support.corpus_files import trial, unflagged_zip, write_zip
 from support.forked import ForkedServer
 from support.materials import ENTITIES, SCENES, TABLEWARE
 from support.photographs import BOXES, ROOMS, SIZE, encoded, scene_picture, write_refcoco
@@ -286,3 +287,19 @@ def test_the_designer_offers_photographs_the_numbers_that_init_would(console):
     offer = json.loads(html.unescape(re.search(r'data-sets="([^"]*)"', page.text)[1]))
     assert "Saved" in console.post("design", wanted | offer).text
     assert all(concern.level == "warning" for concern in check(console.study))
+
+
+def test_a_macs_zip_of_a_phones_photographs_is_a_corpus(console, tmp_path):
+    files = {
+        "trip/regions.csv": "item,image,x,y,width,height,reference\n"
+        "dog,café.heic,280,40,100,100,the dog\ncup,b.avif,100,170,40,40,the cup\n",
+        "trip/cafe\N{COMBINING ACUTE ACCENT}.HEIC": encoded(scene_picture(), "HEIF"),
+        "trip/b.avif": encoded(scene_picture(), "AVIF"),
+    }
+    package = unflagged_zip(tmp_path / "a.zip", files, "utf-8")
+    console.upload("materials/materials", {"trip.zip": package.read_bytes()})
+    assert uploaded(console) == [
+        f"materials/{name}" for name in ("pictures/b.avif", "pictures/café.HEIC", "regions.csv")
+    ]
+    corpus = load_corpus(console.study.folder / console.study.settings.corpus)
+    assert all(MediaFolder(corpus.pictures).has(one.scene.photograph.file) for one in corpus.items)
