@@ -6,8 +6,7 @@ from functools import lru_cache
 from urllib.parse import unquote
 
 from ..errors import InputError
-from .scene import LOOKS_KEPT, Description, Landmark, Property
-from .search import alphabetical
+from .scene import LOOKS_KEPT, Description, Landmark, Property, alphabetical
 
 MOST_NESTING = 10
 

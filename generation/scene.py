@@ -1,8 +1,8 @@
 """The immutable model that everything else shares. Nothing here knows a particular domain."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -76,7 +76,7 @@ class Entity:
         return _cell(self.properties)
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Scene:
     """A target among distractors. Scenes that differ only in positions share their `id`."""
 
@@ -101,6 +101,17 @@ class Scene:
     def is_laid_out(self) -> bool:
         """Whether it is known where everything is."""
         return bool(self.photograph) or all(entity.cell for entity in self.entities)
+
+    @cached_property
+    def ruled_out_by(self) -> Mapping[Property, int]:
+        """For each of the target's properties, in alphabetical order, whom it rules out: bit i
+        stands for distractor i."""
+        target = self.target.properties
+        masks = dict.fromkeys(alphabetically(target), 0)
+        for at, other in enumerate(self.distractors):
+            for lacking in target - other.properties:
+                masks[lacking] |= 1 << at
+        return masks
 
     def aimed_at(self, entity: Entity) -> Scene:
         """The same scene, with another of its entities as the target."""
@@ -202,6 +213,15 @@ class Corpus:
     def unconfirmed(self) -> int:
         """How many of its annotations are a program's, which nobody has checked."""
         return sum(not one.is_confirmed for item in self.items for one in item.references)
+
+
+def alphabetical(stated: Property) -> tuple[str, str]:
+    return stated.name.casefold(), stated.value.casefold()
+
+
+@lru_cache(maxsize=LOOKS_KEPT)
+def alphabetically(properties: AttributeSet) -> tuple[Property, ...]:
+    return tuple(sorted(properties, key=alphabetical))
 
 
 def is_unlocated(stated: Property) -> bool:

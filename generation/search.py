@@ -4,12 +4,13 @@ Sets of distractors are integers: bit i stands for distractor i.
 """
 
 from collections.abc import Iterable, Mapping, Sequence
-from functools import lru_cache, reduce
+from functools import reduce
 from math import inf
 from operator import or_
 
 from ..errors import InputError
-from .scene import LOOKS_KEPT, AttributeSet, Property, Scene
+from .scene import AttributeSet, Property, Scene
+from .scene import alphabetical as alphabetical
 
 SEARCH_BUDGET = 2_000_000  # steps for one scene
 
@@ -34,33 +35,13 @@ class Budget:
             )
 
 
-@lru_cache(maxsize=1024)
-def exclusions(scene: Scene) -> Mapping[Property, int]:
-    """For each of the target's properties, in alphabetical order, whom it rules out."""
-    target = scene.target.properties
-    masks = dict.fromkeys(alphabetically(target), 0)
-    for at, other in enumerate(scene.distractors):
-        for lacking in target - other.properties:
-            masks[lacking] |= 1 << at
-    return masks
-
-
-@lru_cache(maxsize=LOOKS_KEPT)
-def alphabetically(properties: AttributeSet) -> tuple[Property, ...]:
-    return tuple(sorted(properties, key=alphabetical))
-
-
-def alphabetical(candidate: Property) -> tuple[str, str]:
-    return candidate.name.casefold(), candidate.value.casefold()
-
-
 def union(masks: Iterable[int]) -> int:
     return reduce(or_, masks, 0)
 
 
 def remaining(scene: Scene, given: Iterable[Property] = ()) -> int:
     """The distractors that `given` leaves, of those that any property can rule out."""
-    masks = exclusions(scene)
+    masks = scene.ruled_out_by
     return union(masks.values()) & ~union(map(masks.__getitem__, given))
 
 
@@ -68,7 +49,7 @@ def first_cheapest_set(
     scene: Scene, costs: Mapping[Property, int], given: Iterable[Property] = ()
 ) -> AttributeSet:
     """`given` with its cheapest completion. Ties go to the properties first in `costs`."""
-    given, candidates, masks = frozenset(given), list(costs), exclusions(scene)
+    given, candidates, masks = frozenset(given), list(costs), scene.ruled_out_by
     goal = ~union(map(masks.__getitem__, given))
     chosen = first_cheapest_cover(goal, [masks[p] for p in costs], [*costs.values()], Budget(scene))
     return given.union(map(candidates.__getitem__, chosen))
@@ -76,7 +57,7 @@ def first_cheapest_set(
 
 def shortest_sets(scene: Scene) -> list[AttributeSet]:
     """Every smallest set of the target's properties that rules out all that can be ruled out."""
-    candidates, masks = list(exclusions(scene)), list(exclusions(scene).values())
+    candidates, masks = list(scene.ruled_out_by), list(scene.ruled_out_by.values())
     covers = cheapest_covers(union(masks), masks, [1] * len(masks), Budget(scene))
     return [frozenset(candidates[at] for at in cover) for cover in sorted(covers)]
 

@@ -6,7 +6,7 @@ from math import fsum
 
 from ..scene import AttributeSet, Description, Item, Scene, without_location
 from ..scoring.metrics import dice
-from ..search import exclusions, first_cheapest_set, remaining, shortest_sets, union
+from ..search import first_cheapest_set, remaining, shortest_sets, union
 from .base import System
 from .incremental import frequency_order, in_order
 from .preferences import names_in, references_in
@@ -16,7 +16,9 @@ class FullBrevity(System):
     """Dale's algorithm: a smallest distinguishing set, the alphabetically first among equals."""
 
     def describe(self, item: Item) -> Description:
-        return Description(first_cheapest_set(item.scene, dict.fromkeys(exclusions(item.scene), 1)))
+        return Description(
+            first_cheapest_set(item.scene, dict.fromkeys(item.scene.ruled_out_by, 1))
+        )
 
 
 class Heard:
@@ -78,7 +80,7 @@ class NearestNeighbour(System):
 
     def _completions(self, scene: Scene, heard: Heard) -> list[AttributeSet]:
         """The nearest distinguishing set to a reference is all of it plus the fewest additions."""
-        masks, goal = exclusions(scene), remaining(scene)
+        masks, goal = scene.ruled_out_by, remaining(scene)
         costs = dict.fromkeys(in_order(scene, self.order), 1)
         starts = {frozenset(p for p in masks if p.name in names) for names in heard.references}
         # Nothing is nearer than a reference that distinguishes as it stands, which saves searching.

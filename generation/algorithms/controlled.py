@@ -6,7 +6,7 @@ from functools import lru_cache
 from ..domains import CARRIERS
 from ..meaning import fitting_entities
 from ..scene import LOCATION, TYPE, AttributeSet, Description, Item, Property, Scene
-from ..search import alphabetically, first_cheapest_set
+from ..search import first_cheapest_set
 from ..spelling import fold_name
 from .base import System
 
@@ -46,7 +46,7 @@ def redundant_attributes(scene: Scene) -> set[str] | None:
 
 @lru_cache(maxsize=1024)
 def _minimal(scene: Scene) -> AttributeSet | None:
-    known = alphabetically(scene.target.properties)
+    known = scene.ruled_out_by
     return shortest_with_type(scene, [one for one in known if not one.is_placeholder])
 
 

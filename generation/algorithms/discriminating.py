@@ -7,8 +7,9 @@ from typing import Literal
 
 from ..domains import CARRIERS
 from ..scene import AttributeSet, Description, Item, Property, Scene
-from ..search import exclusions, remaining
+from ..search import remaining
 from .base import System, type_of
+from .incremental import select_in_order
 from .preferences import attribute_counts, mention_rates, names_in, references_in
 
 
@@ -25,7 +26,7 @@ def select_by_merit(
     `merit(property, ruled_out, distractors)` counts among the remaining distractors if `dynamic`,
     and otherwise among all. `companions` names what must come along with a chosen property.
     """
-    masks, left, chosen = exclusions(scene), remaining(scene, given), set(given)
+    masks, left, chosen = scene.ruled_out_by, remaining(scene, given), set(given)
     everyone = (1 << len(scene.distractors)) - 1
     while left:
         among = left if dynamic else everyone
@@ -41,10 +42,13 @@ def select_by_merit(
     return frozenset(chosen)
 
 
-@lru_cache(maxsize=4096)
-def _most_powerful(scene: Scene, dynamic: bool) -> AttributeSet:
-    """Selection by the number ruled out alone. TITCH-RW asks again in every fold's training."""
-    return select_by_merit(scene, lambda _candidate, ruled_out, _all: ruled_out, dynamic=dynamic)
+@lru_cache(maxsize=4096)  # TITCH-RW asks again in every fold's training
+def _most_powerful(scene: Scene, *, dynamic: bool) -> AttributeSet:
+    """Selection by the number ruled out alone."""
+    if dynamic:
+        return select_by_merit(scene, lambda _candidate, ruled_out, _all: ruled_out, dynamic=True)
+    masks = scene.ruled_out_by
+    return select_in_order(scene, sorted(masks, key=lambda p: -masks[p].bit_count()))
 
 
 class Greedy(System):
@@ -90,8 +94,10 @@ class Titch(System):
         self.dynamic = dynamic
 
     def describe(self, item: Item) -> Description:
-        chosen = _most_powerful(item.scene, dynamic=self.dynamic)
-        return Description(chosen | type_of(item.scene.target.properties))
+        return Description(self._unweighted(item.scene))
+
+    def _unweighted(self, scene: Scene) -> AttributeSet:
+        return _most_powerful(scene, dynamic=self.dynamic) | type_of(scene.target.properties)
 
 
 class WeightedTitch(Titch):
@@ -104,14 +110,15 @@ class WeightedTitch(Titch):
         self.weighting, self.plus = weighting, plus
 
     def train(self, items: Sequence[Item]) -> None:
-        self.weights = attribute_counts(items) if self.weighting == "absolute" else Counter[str]()
+        missed: list[str] = []
         self.pairings = Counter[Property]()
         for item, reference in references_in(items):
             said = names_in(reference.attributes)
             if self.weighting == "relative":
-                self.weights.update(said - names_in(super().describe(item).attributes))
-            if not said.isdisjoint(CARRIERS):
+                missed += said - names_in(self._unweighted(item.scene))
+            if self.plus and not said.isdisjoint(CARRIERS):
                 self.pairings.update(reference.attributes)
+        self.weights = attribute_counts(items) if self.weighting == "absolute" else Counter(missed)
 
     def describe(self, item: Item) -> Description:
         target = item.scene.target.properties

@@ -7,8 +7,16 @@ from functools import partial
 from itertools import count
 from math import log2
 
-from ..scene import AttributeSet, Description, Item, Property, without_location
-from ..search import alphabetical, alphabetically, first_cheapest_set
+from ..scene import (
+    AttributeSet,
+    Description,
+    Item,
+    Property,
+    alphabetical,
+    alphabetically,
+    without_location,
+)
+from ..search import first_cheapest_set
 from .base import System, type_of
 from .preferences import Edge, cluster_costs, mention_rates, relation_rates, usable_relations
 from .subgraphs import SubgraphSearch

@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import cache, lru_cache
 
 from ..scene import AttributeSet, Description, Item, Property, Scene
-from ..search import alphabetically, exclusions
 from .base import System, type_of
 from .preferences import attribute_counts, by_frequency, names_in, references_in
 
@@ -14,7 +13,7 @@ def select_in_order(
     scene: Scene, order: Iterable[Property], given: AttributeSet = frozenset()
 ) -> AttributeSet:
     """Add each property that rules out a remaining distractor. Nothing is ever taken back."""
-    masks, chosen, ruled_out = exclusions(scene), [*given], 0
+    masks, chosen, ruled_out = scene.ruled_out_by, [*given], 0
     for candidate in given:
         ruled_out |= masks[candidate]
     for candidate in order:
@@ -26,7 +25,7 @@ def select_in_order(
 
 def in_order(scene: Scene, names: Sequence[str]) -> list[Property]:
     """The target's properties in the order of `names`, then any others alphabetically."""
-    return sorted(alphabetically(scene.target.properties), key=_ranking(tuple(names)))
+    return sorted(scene.ruled_out_by, key=_ranking(tuple(names)))
 
 
 @lru_cache(maxsize=256)

@@ -4,7 +4,6 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterable
 from functools import partial
-from importlib import import_module
 
 from ...errors import InputError, suggest
 from ..scene import Scene
@@ -18,14 +17,9 @@ from .incremental import Dit, Incremental, Nil
 from .limited import Limited
 from .relational import RelationalIncremental
 from .tree import DecisionTree
+lazy from .learned import Adaptive, Learned  # with numpy, which `--help` must not wait for
 
 type SystemLike = str | System | Callable[[Scene], Output]
-
-
-def _on_demand(module: str, name: str) -> Callable[[], System]:
-    """A system whose file imports numpy, which the server and `--help` must not wait for."""
-    return lambda: getattr(import_module(f".{module}", __package__), name)()
-
 
 SYSTEMS: dict[str, Callable[[], System]] = {
     "ia": Incremental,
@@ -34,8 +28,8 @@ SYSTEMS: dict[str, Callable[[], System]] = {
     "graph-relational": partial(k_means_graph, relational=True),
     "full-brevity": FullBrevity,
     "greedy": Greedy,
-    "learned": _on_demand("learned", "Learned"),
-    "adaptive": _on_demand("learned", "Adaptive"),
+    "learned": lambda: Learned(),
+    "adaptive": lambda: Adaptive(),
     "human": Human,
     "human-words": partial(Human, verbatim=True),
     "CAM-B": partial(Cam, updated=False),

@@ -5,9 +5,11 @@ from functools import lru_cache
 from statistics import fmean
 from typing import NamedTuple
 
+lazy from scipy.optimize import linear_sum_assignment
+
 from ..meaning import fitting_entities, is_phrase_only
 from ..scene import TYPE, AttributeSet, Description, Item, Reference, Scene
-from ..search import exclusions, first_cheapest_set
+from ..search import first_cheapest_set
 
 type Likeness = tuple[float | None, float | None, float | None]  # Dice, MASI and exact
 
@@ -60,8 +62,6 @@ def shared_by(a: Description, b: Description | Reference) -> Shared:
     landmark's. Landmarks are paired so as to share the most, whatever their relations."""
     both = len(a.attributes & b.attributes)
     if a.landmarks and b.landmarks:
-        from scipy.optimize import linear_sum_assignment  # slow to import
-
         common = [
             [(mine == theirs) + shared_by(one, other).both for theirs, other in b.landmarks]
             for mine, one in a.landmarks
@@ -110,7 +110,7 @@ def _means(common: tuple[Shared, ...]) -> Likeness:
 @lru_cache(maxsize=1024)
 def _shortest_lengths(scene: Scene) -> tuple[int, int]:
     """The length of a shortest distinguishing set: counting type, and with type for free."""
-    candidates = exclusions(scene)
+    candidates = scene.ruled_out_by
     counted = first_cheapest_set(scene, dict.fromkeys(candidates, 1))
     free = first_cheapest_set(scene, {p: int(p.name != TYPE) for p in candidates})
     return len(counted), _length_without_type(free)

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from refexp.generation import Description, SearchBudgetError, Trained, create_system, dice, score
-from refexp.generation.search import Budget, cheapest_covers, exclusions, shortest_sets, union
+from refexp.generation.search import Budget, cheapest_covers, shortest_sets, union
 from support.scenes import best_possible_sets, item_of, scene_of, scenes, subsets, training
 
 
@@ -53,7 +53,7 @@ def test_a_search_past_its_budget_stops_with_a_message():
     random = Random(1)
     looks = (" ".join(f"a{n}={random.randrange(2)}" for n in range(25)) for _ in range(101))
     scene = scene_of(*looks)
-    masks = list(exclusions(scene).values())
+    masks = list(scene.ruled_out_by.values())
     with pytest.raises(SearchBudgetError, match="budget of 100 steps, with 100 distractors and 25"):
         cheapest_covers(union(masks), masks, [1] * 25, Budget(scene, 100))
 
