@@ -10,6 +10,7 @@ from ..settings.model import Recruitment
 
 Ending = Literal["finished", "declined", "screened-out"]  # any other end counts as declining
 
+RECRUITERS = {"prolific": "Prolific", "sona": "SONA"}
 PROLIFIC_COMPLETION = "https://app.prolific.com/submissions/complete"
 DEFAULT_PARAMETERS = {"prolific": "PROLIFIC_PID", "sona": "id", "codes": "code"}
 PLACEHOLDERS = {"prolific": "{{%PROLIFIC_PID%}}", "sona": "%SURVEY_CODE%"}

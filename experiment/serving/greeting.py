@@ -47,7 +47,7 @@ def greet_several(mounts: Sequence[Mount], site: str, announce: Announce) -> lis
                 ):
                     say(line)
             opened.append(study)
-        except (InputError, OSError) as error:
+        except Exception as error:
             say(f"Not served until this is put right: {error}")
         if mount.has_root:
             say(f"It was served alone at {site}/, and links to that address still lead to it.")

@@ -134,9 +134,12 @@ class _Reopening:
         try:
             if self._app is None and time.monotonic() >= self._next_try:
                 self._app = study_app(self._folder)
-        except (InputError, OSError) as error:
-            if self._next_try:  # at the start, the server's greeting has said so
-                logging.getLogger(__name__).error("Not served: %s", error)
+        except Exception as error:
+            is_explained = isinstance(error, InputError | OSError)
+            if self._next_try or not is_explained:  # at the start, the greeting has said so
+                logging.getLogger(__name__).error(
+                    "Not served: %s", error, exc_info=not is_explained
+                )
             self._next_try = time.monotonic() + RETRY_S
         finally:
             self._opening.release()

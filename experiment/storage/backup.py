@@ -39,12 +39,6 @@ def write_backup(
             raise StorageError(f"{name}: the disk did not keep the backup whole. Use another.")
 
 
-def copy_database(db: Database, where: Path | str) -> None:
-    """Copy one snapshot, from SQLite or PostgreSQL alike, to a new database."""
-    with closing(Database(where)) as copy, copy.writing() as target:
-        copy_rows(db, target)
-
-
 def copy_rows(
     db: Database,
     target: sa.Connection,

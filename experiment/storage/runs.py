@@ -111,12 +111,8 @@ def by_key(db: Database, key: str) -> Run | None:
     return _find(db, (columns.key_hash == hashed) | (columns.spare_key_hash == hashed))
 
 
-def by_recruiter_id(db: Database, recruiter_id: str) -> Run | None:
-    return _find(db, recruited_as(recruiter_id))
-
-
 def by_typed_id(db: Database, typed: str) -> Run | None:
-    """As `by_recruiter_id`, for an id in any of the usual letter cases."""
+    """The run of a recruiter id or lab code, in any of the usual letter cases."""
     typed = typed.strip()
     if not re.fullmatch(r"[A-Za-z0-9_-]{1,64}", typed):
         return None

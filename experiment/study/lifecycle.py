@@ -11,7 +11,7 @@ from ..checks.arrangements import check_codes, check_pay, check_texts
 from ..checks.concerns import Level, refuse_errors
 from ..checks.factors import check_recordings
 from ..llm.calls import Asking
-from ..recruitment.recruiters import random_code
+from ..recruitment.recruiters import RECRUITERS, random_code
 from ..settings.studyfile import edit_settings, with_changes
 from ..storage import designs, enrolment
 from ..storage.runs import Run
@@ -24,7 +24,6 @@ from .texts import follow_task
 from .withdrawals import note_withdrawals, remove_backup_drafts
 
 CODE_LENGTH = 6
-RECRUITERS = {"prolific": "Prolific", "sona": "SONA"}
 
 
 class Prepared(NamedTuple):

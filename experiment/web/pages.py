@@ -11,13 +11,12 @@ from markdown_it import MarkdownIt
 from markupsafe import Markup
 
 from ...errors import InputError
-from ..recruitment.recruiters import Ending, receipt
+from ..recruitment.recruiters import RECRUITERS, Ending, receipt
 from ..settings.translation import builtin_messages, fill
 from ..storage.designs import read_design
 from .site import site
 
 LOOPBACK = re.compile(r"localhost|127(\.\d+){3}|::1?|0\.0\.0\.0")
-RECRUITERS = {"prolific": "Prolific", "sona": "SONA"}
 
 
 @lru_cache(maxsize=512)  # a few texts of each study that is served

@@ -1,12 +1,13 @@
 import itertools
 import shutil
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 
 import pytest
 
 from refexp.experiment import Study, prepare
 from refexp.experiment.settings.studyfile import edit_settings
-from refexp.experiment.storage.backup import copy_database
+from refexp.experiment.storage.backup import copy_rows
+from refexp.experiment.storage.database import Database
 from support.browser import chromium
 from support.forked import ForkedServer
 from support.postgres import postgres_server
@@ -71,8 +72,8 @@ def new_study(request, study_template, tmp_path):
             changes = dict(settings or {})
             if kind == "postgresql":
                 url = changes["server.database_url"] = request.getfixturevalue("postgres").new_url()
-                with Study(folder) as local:
-                    copy_database(local.db, url)
+                with Study(folder) as local, closing(Database(url)) as db, db.writing() as target:
+                    copy_rows(local.db, target)
                 (folder / "study.db").unlink()
             edit_settings(folder / "study.toml", changes)
             study = studies.enter_context(Study(folder))

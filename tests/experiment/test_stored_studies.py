@@ -33,7 +33,7 @@ from refexp.experiment import (
 from refexp.experiment.settings.studyfile import edit_settings
 from refexp.experiment.storage.engines import postgresql_engine
 from refexp.experiment.storage.migrations import configuration
-from refexp.experiment.storage.runs import by_recruiter_id
+from refexp.experiment.storage.runs import by_typed_id
 from refexp.experiment.storage.schema import REVISION
 from support.studies import plan_in
 
@@ -94,7 +94,7 @@ def test_its_unfinished_run_can_be_finished(study):
     """The responses are as a page of that release, which is still open, would send them."""
     assert prepare(study).notes == []
     client = create_app(study).test_client()
-    address = f"/run/{by_recruiter_id(study.db, 'scripted5').token}"
+    address = f"/run/{by_typed_id(study.db, 'scripted5').token}"
     plan = plan_in(client.get(address).text)
     assert [trial["number"] for trial in plan["trials"]] == [3, 4, 5]
     for name, size in plan["pictures"].items():

@@ -15,6 +15,7 @@ UNWANTED_FEATURES = [
     *("PaintHolding", "DestroyProfileOnBrowserClose", "AvoidUnnecessaryBeforeUnloadCheckSync"),
     *("AvoidCorsURLLoaderRestartOnRedirect", "SkipListAccountsWithoutGaiaCookies"),
     *("WebUIOmniboxPopup", "WebUIOmniboxAimPopup", "WebUIOmniboxFullPopup"),
+    "SpareRendererForSitePerProcess",  # a process that each short-lived profile would leave unused
 ]
 FLAGS = [
     f"--disable-features={','.join(UNWANTED_FEATURES)}",

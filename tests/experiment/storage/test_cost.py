@@ -6,7 +6,7 @@ import sqlalchemy as sa
 
 from refexp.experiment.storage.collection import store_responses
 from refexp.experiment.storage.enrolment import is_full
-from refexp.experiment.storage.runs import by_recruiter_id, by_token
+from refexp.experiment.storage.runs import by_token, by_typed_id
 from support.runs import finish, newcomer, response
 
 TRIALS_A_RUN = 80
@@ -52,7 +52,7 @@ def counting(steps):
 def costs(study, name):
     enrolling, responding = [], []
     with counting(enrolling):
-        assert not by_recruiter_id(study.db, name)
+        assert not by_typed_id(study.db, name)
         assert not is_full(study.db)
         run = newcomer(study, recruiter_id=name)
         assert by_token(study.db, run.token)

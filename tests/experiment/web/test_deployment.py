@@ -81,6 +81,23 @@ def test_the_https_recipe_works_under_a_path_prefix(new_server, new_page, tmp_pa
     assert "GET" not in (tmp_path / "access.log").read_text(encoding="utf-8")
 
 
+def test_a_proxys_prefix_goes_before_the_name_of_each_study(new_study, new_page, tmp_path):
+    with new_study({"design.items": 3, "design.trials": 3}) as made:
+        pass
+    folder, page = made.folder.rename(tmp_path / "één 2"), new_page(ignore_https_errors=True)
+    other = new_study({"server.behind_proxy": True})
+    with (
+        ForkedServer(folder, more=[other.folder]) as server,
+        documented_nginx(tmp_path, server.port) as port,
+    ):
+        path = "/study/%C3%A9%C3%A9n%202/"
+        Participant(page).join(f"https://127.0.0.1:{port}{path[:-1]}").finish()
+        assert f"https://127.0.0.1:{port}{path}withdraw" in page.inner_text("footer")
+        page.goto(f"https://127.0.0.1:{port}{path}admin")
+    assert {one["path"] for one in page.context.cookies()} == {path, f"{path}admin"}
+    assert responses_of(other) == []
+
+
 @pytest.mark.parametrize("how", ["SIGINT", "SIGHUP"], ids=["Ctrl-C", "terminal closed"])
 def test_after_a_normal_stop_the_database_is_one_file(new_server, how):
     server = new_server()
