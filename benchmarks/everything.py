@@ -19,7 +19,6 @@ import threading
 import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import chdir
-from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -35,6 +34,7 @@ class Feature(NamedTuple):
     function: str = ""
     page: Callable[[Console], Iterable[tuple[str, Figures]] | None] | None = None
     largest: int = 100
+    before: Callable[[], object] | None = None  # is not timed
 
 
 MILLION = 445  # times 2,250 trials
@@ -48,6 +48,11 @@ def on_study(
 ) -> Feature:
     ways = f"{command} {study} --out {out}", f"{function}({study!r}, {out!r})"
     return Feature(study, *ways, lambda console: console.make(download), largest)
+
+
+def edit_model_study() -> None:
+    """`ask` has work only if the study has changed."""
+    Path("model-study/debrief.md").write_text(f"Thank you. {time.time()}", encoding="utf-8")
 
 
 def with_measures(console: Console) -> None:
@@ -93,7 +98,7 @@ FEATURES = {
         "create_study('out', sheet='sheet/trials.csv', participants={n})"),
     "ask": Feature(
         "photographs model-study", "ask model-study", "prepare('model-study', asking=Asking())",
-        lambda console: console.do("models/ask")),
+        lambda console: console.do("models/ask"), before=edit_model_study),
     "listen-cached": Feature(
         "photographs model-study", f"listen model-study {MODEL}",
         f"listen('model-study', {THE_MODEL})"),
@@ -162,18 +167,15 @@ def run(command: list[str], limit_s: float) -> tuple[Figures, str]:
 
 def measure(feature: Feature, way: str, limit_s: float, **slots: object) -> dict[str, Figures]:
     """By the name of each step, if there are several."""
-    if feature is FEATURES["ask"]:  # which has work only if the study has changed
-        stale = Path("model-study/debrief.md")
-        edit = partial(stale.write_text, f"Thank you. {time.time()}", encoding="utf-8")
-    else:
-        edit = bool
     if way == "page":
         with console_of(Path(feature.needs.split()[-1]).resolve(), limit_s) as console:
-            edit()
+            if feature.before:
+                feature.before()
             steps: dict[str, Figures] = {}
             whole = console.timed(lambda: steps.update(feature.page(console) or ()))
             return steps or {"": whole}
-    edit()
+    if feature.before:
+        feature.before()
     if way == "command":
         return {"": run([*REFEXP, *feature.command.format(**slots).split()], limit_s)[0]}
     code = CALL.format(call=feature.function.format(**slots))

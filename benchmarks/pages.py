@@ -97,7 +97,7 @@ class Console:
             yield path, self.timed(*[partial(self.ask, path)] * SAMPLES)
 
     def taking_part(self) -> Iterator[tuple[str, Figures]]:
-        yield "server answers", self.timed(bool) | {"s": self.started_in}
+        yield "server answers", {"s": self.started_in, "mb": group_memory_mb(self._server)}
         forms = [partial(self.submit, "/", self.ask("/")) for _ in range(ENROLMENTS)]
         yield "consent to instructions", self.timed(*forms)
         address = f"{self._path}/responses"

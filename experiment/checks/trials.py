@@ -1,6 +1,5 @@
 """What is risky in the phrases and scenes that participants would get."""
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
 from itertools import combinations
@@ -8,7 +7,7 @@ from operator import ne
 
 from ...frozen.design import Design, Trial
 from ...frozen.factors import cell_name, noun_for
-from ...generation.scene import LOCATION
+from ..design.places import names_a_place
 from ..displays.kinds import DISPLAYS
 from .concerns import Concern, grouped
 
@@ -17,13 +16,6 @@ MOST_SIGHTINGS = 2  # of one scene by one person
 READING_MS_PER_LETTER = 55  # about 200 words a minute
 SEARCH_MS = 2000  # to find the thing and move to it
 MOST_QUOTED = 120  # letters
-# For phrases from elsewhere. "Facing left" and "naar links" give a direction, not a place.
-POSITION_WORDS = re.compile(
-    r"\b((left|right)most|(?<!facing )(on|to|at|from) the (far )?(left|right)|top|bottom|middle"
-    r"|corner|row|column|next to|above|below|(linker|rechter|boven|onder)(aan|ste|kolom|kant)?"
-    r"|(?<!naar )(links|rechts)(boven|onder)?|midden|middelste|hoek|rij|kolom|naast)\b",
-    re.IGNORECASE,
-)
 
 
 def check_trials(design: Design) -> Iterator[Concern]:
@@ -103,8 +95,7 @@ def _quoted(trial: Trial) -> str:
 
 
 def _names_a_place(trial: Trial) -> bool:
-    names = {pair.partition("=")[0] for pair in trial.attributes}
-    return bool(names & LOCATION or POSITION_WORDS.search(trial.phrase))
+    return names_a_place((pair.partition("=")[0] for pair in trial.attributes), trial.phrase)
 
 
 def _identical_systems(design: Design) -> Iterator[Concern]:
@@ -156,7 +147,9 @@ def _repeated_scenes(design: Design) -> Iterator[Concern]:
 
 def _displays(design: Design) -> Iterator[Concern]:
     kind, cases = DISPLAYS[design.display_kind], defaultdict[str, list[str]](list)
-    for item, place, target in dict.fromkeys((t.item, t.display, t.target) for t in design.trials):
+    # A filler that we made has words that fit its target alone, and is nobody's to mend.
+    own = (t for t in design.trials if not (t.role == "filler" and t.fits == [t.target]))
+    for item, place, target in dict.fromkeys((t.item, t.display, t.target) for t in own):
         for topic, details in kind.risks(design.displays[place], target):
             cases[topic].append(f"{item}: {details}" if details else item)
     for topic, summary in kind.cautions.items():

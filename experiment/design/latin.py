@@ -10,6 +10,7 @@ from math import ceil, prod
 from ...errors import InputError
 from ...frozen.factors import Factor, cells_between_people, compared, noun_for, unevenness
 from ..settings.model import DesignSettings
+lazy from .dealing import dealt_lists  # loads SciPy, which a server seldom needs
 
 MOST_DEALT = 1_000_000
 
@@ -194,8 +195,6 @@ def make_lists(
         if numbers.is_latin and (numbers.duplicates or not stratified):
             made[size] = _in_squares(own, seed, groups, seen_once)
         else:
-            from .dealing import dealt_lists  # loads SciPy, which a server seldom needs
-
             made[size] = dealt_lists(own.systems, groups, own.trials, own.lists, seed)
     return [
         [(item, group * numbers.systems + cell) for item, cell in pairs]

@@ -24,6 +24,7 @@ from ..settings.paths import resolve
 from .factors import Offer, between_items, gaps, lacking_rows, offer_of, properties_of
 from .latin import Numbers
 from .outside import Outside, read_outside
+from .places import has_lost_its_places
 from .sheet import NO_FACTOR, read_sheet
 from .stimuli import Stimulus
 
@@ -127,6 +128,8 @@ def _with_items(materials: Materials, settings: Settings) -> Materials:
     usable = [item for item in items if all(system.can_describe(item) for system in systems)]
     if any(isinstance(system, Human) and not system.verbatim for system in systems):
         usable = [i for i in usable if not _has_annotation_slip(i, materials, settings.language)]
+    if any(isinstance(system, Human) and system.verbatim for system in systems):
+        usable = [item for item in usable if not has_lost_its_places(item)]
     # Looking through a large corpus for properties takes a while.
     offer = offer_of(usable if settings.design.factors else [], [], languages(corpus.lexicons))
     materials = replace(materials, unlisted=unlisted, offer=offer, factors=offer.chosen(settings))

@@ -6,13 +6,12 @@ from typing import get_args
 
 from ...analysis.columns import factor_names
 from ...errors import InputError, suggest
-from ...files.names import column_key
+from ...files.names import column_key, in_one_spelling
 from ...files.tables import read_table
 from ...frozen.design import Role
 from ...generation.corpora.materials.sheets import NOTES
 from ...generation.outputs import Vocabulary, checked_phrase
 from ...generation.scene import Corpus, Description, Item
-from ...generation.spelling import label
 from .stimuli import SPOKEN, WRITTEN, Stimulus
 
 OWN = ("item", "role", "scene", "phrase", "audio")
@@ -32,9 +31,8 @@ def read_sheet(path: Path, corpus: Corpus, named: Collection[str]) -> list[Stimu
         factors = dict(zip(chosen, factor_names(chosen), strict=True))
     except InputError as error:
         raise InputError(*(f"{path}: {one} {_hint(named)}" for one in error.problems)) from None
-    for name in ("item", *factors):  # "Long" and "long" are one level
-        spelt: dict[str, str] = {}
-        table[name] = [spelt.setdefault(label(cell), cell) for cell in table[name]]
+    for name in ("item", *factors):
+        table[name] = in_one_spelling(table[name])
 
     vocabulary, items = Vocabulary(corpus), {item.id: item for item in corpus.items}
     rows, problems = [], []

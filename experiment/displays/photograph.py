@@ -10,6 +10,8 @@ from ...frozen.display import MOST_SIDE, Display, Thing
 from ...generation.scene import Entity, Item, Scene
 from .base import DisplayKind, Hit, Press, RefusedError, label_of
 from .workbench import Workbench
+lazy from ...files.pictures.masks import mask_of_picture, mask_of_segmentation
+lazy from ...files.pictures.photographs import checked_photograph  # a server needs no Pillow
 
 # These two are shares of the picture's longer side.
 TOLERANCE = 0.01
@@ -92,8 +94,6 @@ class PhotographWithRegions(DisplayKind):
 
 def _display(items: Sequence[Item], file: str, data: bytes, bench: Workbench) -> Display:
     """The one display of these items, which share the photograph `file`."""
-    from ...files.pictures.photographs import checked_photograph  # a server needs no Pillow
-
     scene = items[0].scene
     shown = checked_photograph(file, data, scene.photograph and scene.photograph.size)
     width, height = shown.size
@@ -126,8 +126,6 @@ def _display(items: Sequence[Item], file: str, data: bytes, bench: Workbench) ->
 
 def _thing(entity: Entity, file: str, size: tuple[int, int], bench: Workbench) -> Thing | None:
     """The part of an entity's region that is in the picture: its mask, or else its box."""
-    from ...files.pictures.masks import mask_of_picture, mask_of_segmentation
-
     assert entity.region and bench.folder
     region, mask = entity.region, None
     try:

@@ -24,6 +24,7 @@ from .folder import Study
 from .mentions import mention_cells
 from .pointer import thinned
 from .speakers import Sight, scene_names, sight_of, speaker_of
+lazy from .corpus import annotated_corpus  # loads SciPy, which other tables do without
 
 Row = tuple[Any, ...]
 EXPORTED = ("main", "filler")  # roles
@@ -93,8 +94,6 @@ class Tables:
 
     @cached_property
     def _mentions(self) -> dict[str, dict[str, Any]]:
-        from .corpus import annotated_corpus  # loads SciPy, which other tables do without
-
         corpus = annotated_corpus(self._study, self._pool)
         return mention_cells(corpus) if corpus else {}
 

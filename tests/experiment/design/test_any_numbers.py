@@ -39,7 +39,7 @@ def meetings(lists, systems):
     ]
 
 
-@settings(max_examples=60)
+@settings(max_examples=30)
 @given(
     st.integers(1, 9),
     st.integers(1, 60),

@@ -10,7 +10,7 @@ from refexp.errors import InputError
 from refexp.experiment import create_study, prepare
 from refexp.experiment.design.building import build_design
 from refexp.experiment.design.factors import Offer
-from refexp.experiment.design.materials import Materials
+from refexp.experiment.design.materials import Materials, load_materials
 from refexp.experiment.design.ordering import plan_run
 from refexp.experiment.settings.model import Settings
 from refexp.generation import Description, System, load_corpus
@@ -122,3 +122,10 @@ def test_too_many_items_name_the_most_that_balance(tmp_path):
         InputError, match=r"only 419 items are available.*items = 419 and trials = 6"
     ):
         small_study(tmp_path / "s", {"design.items": 500})
+
+
+def test_no_speakers_words_name_a_place_that_the_corpus_has_lost(tuna_path, tmp_path):
+    materials = load_materials(Settings(systems=["human-words"], corpus=str(tuna_path)), tmp_path)
+    kept = {item.id for item in materials.usable}
+    assert "s1t7" not in kept  # "the gray chair in the middle row", with no positions
+    assert {item.id for item in materials.corpus.items if item.scene.is_laid_out} < kept

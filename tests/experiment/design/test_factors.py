@@ -109,7 +109,7 @@ FAULTS = {
     "The item i2 has no row for a = a1, b = b2": without(ROWS, item="i2", a="a1", b="b2"),
     "row 18: the item i0 is in the same cell in row 2": [*ROWS, ROWS[0]],
     "row 3: there is no level of b": changed(ROWS, 1, b=""),
-    "row 2: there is no level of note. If a column is no factor": changed(ROWS, 1, note="odd"),
+    "row 2: there is no level of source. If a column is no factor": changed(ROWS, 1, source="odd"),
     "row 3: the role 'filer' is not": changed(ROWS, 1, role="filer"),
     "row 3: the item i0 is a main trial in row 2": changed(ROWS, 1, role="filler"),
     "row 3: there is neither a phrase nor a recording": changed(ROWS, 1, phrase=""),

@@ -9,7 +9,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from refexp.experiment import export_trials, prepare, report, simulate, study_dataset
+from refexp.experiment.design.building import build_design
 from refexp.experiment.design.ordering import plan_run, spread_shuffle
+from refexp.experiment.settings.model import Settings
 from support.participant import understand
 from support.reports import table, words
 from support.studies import small_study
@@ -72,12 +74,12 @@ def test_fillers_are_exported_and_not_analysed(study, tmp_path, unsaved_figures)
 
 
 def test_there_are_none_where_no_scene_repeats_or_none_is_wanted(tmp_path, tuna_path):
-    with small_study(tmp_path / "a", NUMBERS) as study:
-        assert prepare(study).design.counts.fillers == 0
-    with small_study(
-        tmp_path / "b", NUMBERS | {"design.filler_ratio": 0}, corpus=tuna_path
-    ) as study:
-        assert prepare(study).design.counts.fillers == 0
+    def fillers(corpus, **wanted):
+        numbers = {"items": 20, "trials": 20, "practice": 0} | wanted
+        settings = Settings(corpus=str(corpus), systems=["ia"], design=numbers)
+        return build_design(settings, tmp_path, {}).design.counts.fillers
+
+    assert fillers("builtin") == fillers(tuna_path, filler_ratio=0) == 0 < fillers(tuna_path)
 
 
 @given(st.integers(1, 40), st.integers(1, 40), st.integers(0, 10**6))
