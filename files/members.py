@@ -34,9 +34,8 @@ def open_members(path: Path, suffixes: Collection[str]) -> Iterator[list[Member]
     """Yield the files under `path` that have one of `suffixes`, or else `path` itself."""
     endings = tuple(suffixes)
     if path.is_dir():
-        yield [
-            on_disk(Path(one)) for one in files_under(path) if one.name.lower().endswith(endings)
-        ]
+        found = (one for one in files_under(path) if one.name.lower().endswith(endings))
+        yield [on_disk(Path(one.path)) for one in found]
     elif (package := zip_at(path)) and is_folder(path):
         wanted = [one for one in zipped_under(path) if one.name.lower().endswith(endings)]
         with open_zip(package) as zipped:

@@ -61,11 +61,14 @@ def read_table(
     wanted = {known.setdefault(column_key(n), n): values for n, values in (where or {}).items()}
     required = dict.fromkeys([*required, *wanted])
     header = _find_header(sheets_of(data, path, most_rows), path, required, known)
+
+    def is_sought(key: str) -> bool:
+        return key in known or (isinstance(others, str) and key.startswith(others))
+
     kept = {
         name: at
         for at, name in enumerate(header.names)
-        if name
-        and (others is True or column_key(name) in known or (others and name.startswith(others)))
+        if name and (others is True or is_sought(column_key(name)))
     }
     _check_names(header, path, required, kept)
     body = _body(header, path)

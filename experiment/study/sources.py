@@ -16,6 +16,7 @@ from ..settings.model import BUILTIN_CORPUS
 from ..settings.paths import source_paths
 from .folder import DATABASE_FILE, STUDY_FILE, Study
 
+CHUNK = 65_536
 RELEASE = "refexp"
 IN_USE = "the files in use"  # such as the pictures that a design shows
 NOT_SOURCES = (STUDY_FILE, DATABASE_FILE)
@@ -89,7 +90,10 @@ def _content(file: Path | os.DirEntry[str]) -> str:
 def _sha256(file: str, _state: tuple[int, ...]) -> str:
     """Every page of the console asks, so a file is read again only when it has been touched."""
     with open(file, "rb", buffering=0) as content:  # noqa: PTH123 (a Path costs as much again)
-        return hashlib.file_digest(content, "sha256").hexdigest()
+        digest = hashlib.sha256()
+        while chunk := content.read(CHUNK):  # file_digest is slow on thousands of small files
+            digest.update(chunk)
+    return digest.hexdigest()
 
 
 def require_same_scenes(built_from: Mapping[str, Any], now: Mapping[str, Any]) -> None:

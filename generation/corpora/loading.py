@@ -63,6 +63,8 @@ def _without_collection() -> Iterator[None]:
     gc.disable()
     try:
         yield
+        gc.freeze()  # these two count it as old, or it would soon be looked through twice
+        gc.unfreeze()
     finally:
         if was_on:
             gc.enable()

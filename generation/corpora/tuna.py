@@ -124,7 +124,7 @@ def _is_target(entity: Element) -> bool:
 
 
 def _scene(trial: Element, source: Path, place: str) -> Scene:
-    elements = sorted(trial.iter("ENTITY"), key=lambda element: not _is_target(element))
+    elements = sorted(trial.iter("ENTITY"), key=_is_target, reverse=True)  # which is stable too
     if not elements:
         raise InputError(f"{place}: has no DOMAIN of entities. Is this a system's output?")
     if not _is_target(elements[0]):

@@ -143,3 +143,8 @@ def test_a_callers_row_limit_counts_only_rows_that_hold_something():
     assert len(read(text, most_rows=3)) == 3
     with pytest.raises(InputError, match="more than the limit of 2 rows"):
         read(text, most_rows=2)
+
+
+def test_columns_are_kept_by_how_their_names_begin_however_those_are_spelt():
+    table = read("name,rt_ms,Rating clarity,RATING_EASE,age\na,1,2,3,4\n", others="rating_")
+    assert list(table.columns) == ["name", "rt_ms", "Rating clarity", "RATING_EASE"]
