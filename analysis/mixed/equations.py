@@ -48,12 +48,20 @@ class Equations:
     ) -> None:
         self._layout, self._scales, self._weights = layout, scales, weights
         self._restricted = restricted
-        self.log_determinant = 0.0  # of I + Z' diag(weights) Z
         self._eliminate_participants()
         self._eliminate_private()
         self._eliminate_border()
-        if restricted:
-            self.log_determinant += 2 * np.log(cholesky(self.information).diagonal()).sum()
+
+    @cached_property
+    def log_determinant(self) -> float:
+        """Of I + Z' diag(weights) Z, with a part from each elimination."""
+        inverses = [self._row_variance, *([] if self._pass is None else [self._pass])]
+        roots = [self._root, *([cholesky(self.information)] if self._restricted else [])]
+        return float(
+            sum(2 * np.log(root.diagonal()).sum() for root in roots)
+            - sum(np.linalg.slogdet(inverse).logabsdet.sum() for inverse in inverses)
+            - np.log(self._shrink).sum()
+        )
 
     def estimate(self, weighted: Floats, fixed: Floats | None = None) -> Solution:
         """The effects, given responses that were multiplied by weights.
@@ -183,8 +191,6 @@ class Equations:
         precision = self._loading.T * self._kept[:, :, None] @ self._loading
         precision += np.eye(precision.shape[2])
         self._row_variance = np.linalg.inv(precision)
-        self.log_determinant += np.linalg.slogdet(precision).logabsdet.sum()
-        self.log_determinant -= np.log(self._shrink).sum()
 
         # The weights with which a cell acts on the participant's slope, and on those effects.
         self._own = table * (self._shrink @ layout.of_system.mT)
@@ -208,9 +214,7 @@ class Equations:
         self._private = np.bincount(layout.link_slot, variances, blocks * cells).reshape(blocks, -1)
         self._pass, self._outer = None, self._inner  # see `_passed`
         if layout.is_private.any():
-            widened = np.eye(cells) + self._private[..., None] * self._inner
-            self.log_determinant += np.linalg.slogdet(widened).logabsdet.sum()
-            self._pass = np.linalg.inv(widened)
+            self._pass = np.linalg.inv(np.eye(cells) + self._private[..., None] * self._inner)
             self._outer = self._inner @ self._pass
 
     def _eliminate_border(self) -> None:
@@ -228,7 +232,6 @@ class Equations:
         precision /= 2  # off the diagonal, each pair was counted from both sides
         precision[:: size + 1] = diagonal
         self._root = cholesky(precision.reshape(size, size).T, lower=True, overwrite_a=True)
-        self.log_determinant += 2 * np.log(self._root.diagonal()).sum()
 
     def posterior(self) -> Posterior:
         """Too large to keep, so a caller passes it on to what needs it."""

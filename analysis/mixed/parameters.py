@@ -74,31 +74,40 @@ class Parameters:
 
     def directions(self, values: Floats, vector: Floats) -> Floats:
         """The derivative of the trials' covariance times `vector`: trial x parameter."""
-        return np.column_stack(
-            [
-                (left.T @ (right @ vector) + right.T @ (left @ vector)) / 2
-                for left, right in self._derivatives(values)
-            ]
-        )
+        found = []
+        for term, sums, sides in self._derivatives(values):
+            level = self.design.codes[term]
+            if sides:
+                left, right = sides
+                by_left, by_right = ((sums @ (side * vector))[level] for side in sides)
+                found.append(left * by_right + right * by_left)
+            else:
+                found.append((sums @ vector)[level])
+        return np.column_stack(found)
 
     def quadratic_forms(self, values: Floats, columns: Floats) -> Floats:
         """Each column's product with its own `directions`: parameter x column."""
         forms = []
-        for left, right in self._derivatives(values):
-            sums = left @ columns
-            forms.append(np.einsum("lc,lc->c", sums, sums if right is left else right @ columns))
+        for _, sums, sides in self._derivatives(values):
+            if sides:
+                left, right = (sums @ (side[:, None] * columns) for side in sides)
+                forms.append(2 * np.einsum("lc,lc->c", left, right))
+            else:
+                by_level = sums @ columns
+                forms.append(np.einsum("lc,lc->c", by_level, by_level))
         return np.array(forms)
 
-    def _derivatives(self, values: Floats) -> Iterator[tuple[csr_array, csr_array]]:
-        """For each parameter: the covariance's derivative is the symmetric part of left' right."""
-        system = self.design.system
+    def _derivatives(self, values: Floats) -> Iterator[tuple[str, csr_array, list[Floats]]]:
+        """For each parameter: its term, and the matrix S that sums the term's levels.
+
+        The covariance's derivative in a variance is S'S. A loading also has two sides, which weigh
+        the trials, and its derivative is left S'S right + right S'S left.
+        """
+        system, scales = self.design.system, self.scales(values)
         for index, reach in zip(self._term, self._reach, strict=True):
-            term, sums = self.terms[index], self._sums[index]
-            if term in self.correlated:
-                scale = self.scales(values)[term]
-                yield csr_array(sums * reach[system]), csr_array(sums * 2 * scale[system])
-            else:
-                yield sums, sums
+            term = self.terms[index]
+            sides = [reach[system], scales[term][system]] if term in self.correlated else []
+            yield term, self._sums[index], sides
 
     def variances(self, values: Floats) -> dict[str, float]:
         """Each term's variance. Correlated slopes are split into what the two systems share, and

@@ -10,8 +10,6 @@ from ...analysis.archive import read_dataset, write_archive
 from ...analysis.by_phrase import read_metrics
 from ...analysis.dataset import Dataset, StudyRecord, is_marked
 from ...analysis.datasheet.answers import datasheet
-from ...analysis.reports.descriptions import write_descriptions_report
-from ...analysis.reports.trials.build import write_report
 from ...errors import InputError
 from ...files.output import output_file
 from ...files.tables import Where
@@ -30,6 +28,8 @@ from .lifecycle import prepare
 from .model_answers import answer_columns, answer_rows
 from .pools import pool_to_read
 from .tables import Row, Tables
+lazy from ...analysis.reports.descriptions import write_descriptions_report
+lazy from ...analysis.reports.trials.build import write_report
 
 ROWS_AT_ONCE = 20_000
 
