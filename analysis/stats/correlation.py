@@ -8,11 +8,10 @@ import numpy as np
 import pandas as pd
 from scipy.special import ndtri, stdtr
 
-from .groups import ALPHA
+from .groups import ALPHA, NOISE
 from .studentized import Floats
 
 COLUMNS = ["x", "y", "n", "r", "p", "low", "high", "rho", "rho_p", "rho_low", "rho_high"]
-SPEARMAN_VARIANCE = 1.06  # of Fisher's z, relative to Pearson's (Fieller, Hartley and Pearson)
 MOST_FOR_EXACT = 9
 
 
@@ -26,7 +25,7 @@ def correlations(data: pd.DataFrame, columns: Sequence[str]) -> pd.DataFrame:
     rows = []
     for x, y in combinations(columns, 2):
         both = values[[x, y]].dropna()
-        tests = (*_test(both.to_numpy().T), *_spearman(both)) if _varies(both) else ()
+        tests = (*_pearson(both.to_numpy().T), *_spearman(both)) if _varies(both) else ()
         rows.append(dict(zip(COLUMNS, (x, y, len(both), *tests), strict=False)))
     return pd.DataFrame(rows, columns=COLUMNS)
 
@@ -36,22 +35,32 @@ def _varies(both: pd.DataFrame) -> bool:
     return len(both) >= 3 and bool((both.max() - both.min() > 1e-12 * both.abs().max()).all())
 
 
-def _test(pair: Floats, variance: float = 1) -> tuple[float, float, float, float]:
-    """The r of two rows, its p, and its interval if Fisher's z has `variance` / (n - 3)."""
+def _pearson(pair: Floats) -> tuple[float, ...]:
     n, r = pair.shape[1], np.corrcoef(pair)[0, 1]
-    margin = ndtri(1 - ALPHA / 2) * np.sqrt(variance / (n - 3)) if n > 3 else np.nan
-    with np.errstate(divide="ignore"):
-        t, z = r * np.sqrt((n - 2) / ((1 - r) * (1 + r))), np.arctanh(r)
-    return r, 2 * stdtr(n - 2, -abs(t)), np.tanh(z - margin), np.tanh(z + margin)
+    return r, _p_of_t(r, n), *_interval(r, n, 1)
 
 
 def _spearman(both: pd.DataFrame) -> tuple[float, ...]:
     n = len(both)
-    first, second = ranks = both.rank().to_numpy().T - (n + 1) / 2
-    rho, p, low, high = _test(ranks, SPEARMAN_VARIANCE)
-    if n <= MOST_FOR_EXACT:  # the usual approximation gives p = 0 for three points in a row
-        p = np.mean(np.abs(first[_orders(n)] @ second) >= abs(first @ second))
-    return rho, float(p), low, high
+    first, second = both.rank().to_numpy().T - (n + 1) / 2
+    rho = np.corrcoef(first, second)[0, 1]
+    p = _p_of_t(rho, n)
+    if n <= MOST_FOR_EXACT:  # that approximation gives p = 0 for three points in a row
+        p = float(np.mean(np.abs(first[_orders(n)] @ second) >= abs(first @ second)))
+    # Bonett and Wright's variance. A few ranks can agree by chance, so ±1 gets no interval.
+    return rho, p, *_interval(rho, n, 1 + rho**2 / 2 if abs(rho) < 1 - NOISE else np.nan)
+
+
+def _p_of_t(r: float, n: int) -> float:
+    with np.errstate(divide="ignore"):
+        return float(2 * stdtr(n - 2, -abs(r) * np.sqrt(np.divide(n - 2, (1 - r) * (1 + r)))))
+
+
+def _interval(r: float, n: int, variance: float) -> Floats:
+    """If Fisher's z has that `variance`, divided by n - 3."""
+    margin = ndtri(1 - ALPHA / 2) * np.sqrt(variance / (n - 3)) if n > 3 else np.nan
+    with np.errstate(divide="ignore"):
+        return np.tanh(np.arctanh(r) + np.array([-margin, margin]))
 
 
 @cache

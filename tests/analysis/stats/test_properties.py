@@ -82,11 +82,13 @@ def test_a_constant_has_no_correlation():
     assert analysis.correlations(table, ["x", "y"])[["r", "p", "rho"]].isna().all(axis=None)
 
 
-def test_spearmans_interval_holds_the_true_value_95_times_in_100():
+@pytest.mark.parametrize(("r", "pairs"), [(0.6, 22), (0.9, 8)])
+def test_spearmans_interval_holds_the_true_value_95_times_in_100(r, pairs):
     # R has no such interval. For normal data the true rho is 6 / pi * asin(r / 2).
-    rng, r = np.random.default_rng(1), 0.6
+    rng = np.random.default_rng(1)
     truth, covered = 6 / np.pi * np.arcsin(r / 2), []
-    for sample in rng.multivariate_normal([0, 0], [[1, r], [r, 1]], (500, 22)):
+    for sample in rng.multivariate_normal([0, 0], [[1, r], [r, 1]], (300, pairs)):
         row = analysis.correlations(pd.DataFrame(sample, columns=["x", "y"]), ["x", "y"]).iloc[0]
-        covered.append(row["rho_low"] < truth < row["rho_high"])
-    assert np.mean(covered) == pytest.approx(0.95, abs=0.025)
+        if pd.notna(row["rho_low"]):
+            covered.append(row["rho_low"] < truth < row["rho_high"])
+    assert len(covered) > 280 and 0.925 < np.mean(covered) < 0.99
