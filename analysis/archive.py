@@ -321,7 +321,7 @@ def _read_design(path: Path, content: bytes) -> StudyRecord:
     except ValidationError as error:
         raise InputError(
             *(
-                f"{path}, {'.'.join(map(str, fault['loc']))}: {fault['msg']}."
+                f"{path}, {'.'.join(map(str, fault['loc'])) or 'design'}: {fault['msg']}."
                 for fault in error.errors()
             )
         ) from None

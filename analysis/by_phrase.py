@@ -13,7 +13,8 @@ from ..files.tables import read_table
 from .columns import factor_column
 
 MOST_METRICS = 100
-NUMBER_LIKE = re.compile(r"[-+]?[\d.,][\d.,\s]*([eE][-+]?\d+)?\s*%?|-?inf")
+# Also in forms that are then refused, so that no measure is passed over in silence.
+NUMBER_LIKE = re.compile(r"[-+−–(]?[.,]?\d[\d.,'’\s]*(e[-+−]?\d+)?[-%)]?|-?inf")
 TRUTH = {"true": "1", "false": "0", "waar": "1", "onwaar": "0"}
 NOT_METRICS = ("scene", "domain", "speaker", "condition", "phrase")  # though they may be numbers
 

@@ -2,9 +2,10 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import Self
 
 import pandas as pd
-from pydantic import BaseModel, SerializeAsAny
+from pydantic import BaseModel, SerializeAsAny, model_validator
 
 from ..files.names import column_key
 from ..frozen.base import FORMAT
@@ -27,6 +28,12 @@ class StudyRecord(BaseModel):
     @property
     def frozen_rules(self) -> ExclusionRules:
         return ExclusionRules().amended(self.design.exclusions)
+
+    @model_validator(mode="after")
+    def _compares_something(self) -> Self:
+        if not (self.design.factors or self.design.is_describing):
+            raise ValueError("the design has no factors")
+        return self
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,8 @@ from ..frozen.factors import MOST_CELLS, noun_for
 from .columns import GROUPINGS, TIMES
 from .source import Source
 
-NO_NAME = ["NA", "#N/A", "NaN"]  # not "null", which a system can well be called
+# What R and spreadsheets leave of a failed merge. Not "null", which a system can well be called.
+NO_NAME = ["NA", "N/A", "n/a", "NaN", "#N/A", "#REF!", "#VALUE!", "#NAME?", "#DIV/0!"]
 MEDIAN_MS = (30, 120_000)  # outside this range, the times are in some other unit
 LONGEST_TIMEOUT_MS = 600_000
 

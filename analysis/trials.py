@@ -63,11 +63,22 @@ def read_trials(
         raise InputError(*error.problems, advice) from None
     found = {n: _joined(cells, parts) for n, parts in sources.items() if parts[0] in cells}
     if is_export(cells):  # another program's column of such a name may be anything
-        unnamed = [name for name in rating_columns(cells) if name not in given]
-        found |= {name: parse_numbers(cells[name], path, decimal_point=True) for name in unnamed}
+        found |= _unnamed_ratings(cells, given, path)
     names = {ours: "+".join(parts) for ours, parts in sources.items()}
     names |= {factor_column(name): names[name] for name in factors if name in names}
     return tidy_trials(pd.DataFrame(found), Source(path, names, time_unit, from_study), factors)
+
+
+def _unnamed_ratings(
+    cells: pd.DataFrame, given: Mapping[str, str], path: Path
+) -> dict[str, pd.Series]:
+    named = {*given, *map(column_key, given.values())}
+    theirs = {n if rating_columns([n]) else column_key(n): n for n in cells.columns}
+    return {
+        ours: parse_numbers(cells[theirs[ours]], path, decimal_point=cells.attrs["decimal_point"])
+        for ours in rating_columns(theirs)
+        if column_key(ours) not in named
+    }
 
 
 def _hint(name: str, given: Mapping[str, str]) -> str:

@@ -77,6 +77,14 @@ def test_a_damaged_archive_is_refused_with_the_place(folder, name, content, mess
         read_dataset(folder)
 
 
+def test_a_design_without_factors_is_refused(folder):
+    record = json.loads((folder / "materials/design.json").read_bytes())
+    record["design"]["factors"] = []
+    (folder / "materials/design.json").write_text(json.dumps(record), encoding="utf-8")
+    with pytest.raises(InputError, match="the design has no factors"):
+        read_dataset(folder)
+
+
 def test_what_is_no_archive_is_refused(tmp_path):
     with pytest.raises(InputError, match="not an archive"):
         read_dataset(tmp_path)

@@ -91,6 +91,7 @@ def test_any_cells_give_trials_or_a_message(column, rows):
         ("a b a b a b a", "812 1.234 640 2.050 933 1.107 701", "point mark thousands"),
         ("a b a b", "812000 1234000 640000 2050000", "not milliseconds"),
         ("a b NA b", "812 1234 640 2050", "row 4, column 'system': 'NA' stands for an empty"),
+        ("a b #REF! b", "812 1234 640 2050", "'#REF!' stands for an empty"),
     ],
 )
 def test_what_would_be_misread_as_times_or_names_is_refused(tmp_path, systems, times, says):
