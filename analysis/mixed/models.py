@@ -303,7 +303,7 @@ def _cautions(parameters: Parameters, values: Floats) -> list[Caution]:
     if reasons:
         sentences = (
             f"The fit is singular: {', and '.join(reasons)}. "
-            "The tests are in effect those of that simpler model."
+            "This is common, and the tests are in effect those of that simpler model."
         )
         cautions.append(("singular", sentences))
     return cautions

@@ -1,1 +1,1 @@
-"""The three reports: on `trials/`, on automatic scores, and on learning curves."""
+"""The reports: on `trials/`, on descriptions, on automatic scores, and on learning curves."""

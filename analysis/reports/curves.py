@@ -113,9 +113,9 @@ def _curve_findings(means: pd.DataFrame, limits: pd.DataFrame) -> list[Finding]:
         if needs:
             claim = f"{listing(needs)} of the descriptions to reach the ceiling of Dice"
         ends = listing(f"{name} {bounded(d)}" for name, d in rows[["system", "dice"]].to_numpy())
-        findings.append(
-            Finding(f"For {domain} in {corpus}, {claim}.", f"Trained on all descriptions: {ends}.")
-        )
+        evidence = "That size is the first not to differ reliably from all. " * bool(needs)
+        evidence += f"Dice after training on all: {ends}."
+        findings.append(Finding(f"For {domain} in {corpus}, {claim}.", evidence))
     return findings
 
 
@@ -142,7 +142,10 @@ def _curves(means: pd.DataFrame) -> list[Block]:
             f"{name} {bounded(dice)} and {percent(exact)}"
             for name, dice, exact in panel.loc[panel["size"].isna(), ["system", *MEASURES]].values
         )
-        caption = f"{corpus}, {domain} (the paper's Tables 2 and 3). Baselines: {baselines}."
+        caption = (
+            f"Scores for {domain} in {corpus} by training size (the paper's Tables 2 and 3). "
+            f"Baselines: {baselines}."
+        )
         blocks.append(Table("means", caption, wide, shown))
     return [
         "The analyses are those of Koolen, Krahmer and Theune (2012), called the paper below. "
@@ -154,7 +157,9 @@ def _curves(means: pd.DataFrame) -> list[Block]:
 def _ceilings(scores: pd.DataFrame, limits: pd.DataFrame) -> list[Block]:
     if limits.empty:
         return [Note("A ceiling needs two test items, and a size below that of the whole set.")]
-    shown = WHICH | MEASURE | {"lsd": ("LSD", text), "bonferroni": ("Bonferroni", text)}
+    shown = (
+        WHICH | MEASURE | {"lsd": ("Uncorrected (LSD)", text), "bonferroni": ("Bonferroni", text)}
+    )
     tests = WHICH | MEASURE | SIZE | T_TEST | {"bonferroni_p": ("Bonferroni p", p_value)}
     caption = "Each size minus the whole training set, paired by test item."
     return [
@@ -179,14 +184,14 @@ def _anovas(scores: pd.DataFrame, corpus_term: str) -> tuple[list[Block], list[F
     ]
     findings = []
     for at, ((corpus, domain), rows) in enumerate([*overall, *panels]):
-        name = "Overall" if overall and at == 0 else f"{corpus}, {domain}"
+        name = "all the data" if overall and at == 0 else f"{corpus}, {domain}"
         try:
             table = pd.concat([curve_anova(rows, measure, corpus_term) for measure in MEASURES])
         except NotEstimable as reason:
-            blocks.append(Note(f"{name}: no ANOVA, because {reason}"))
+            blocks.append(Note(f"There is no ANOVA of {name}, because {reason}"))
             continue
         table = table.assign(corpus=str(corpus), domain=str(domain))
-        blocks.append(Table("anova", f"{name}.", table, CORRECTED, folded=at > 0))
+        blocks.append(Table("anova", f"ANOVAs of {name}.", table, CORRECTED, folded=at > 0))
         if at == 0:
             findings = _effects(table)
     return blocks, findings
@@ -211,9 +216,10 @@ def _baselines(scores: pd.DataFrame) -> list[Block]:
     final = tests[(tests["size"] == ALL) & (tests["measure"] == "dice")]
     brief = {name: column for name, column in shown.items() if name not in ("measure", "size")}
     caption = "Dice after training on everything, minus the baseline's: uncorrected paired t tests."
+    by_size = "Every size and measure, minus the baseline's."
     return [
         Table("baselines", caption, final, brief),
-        Table("baselines_by_size", "The same for every size.", tests, shown, folded=True),
+        Table("baselines_by_size", by_size, tests, shown, folded=True),
     ]
 
 

@@ -20,7 +20,7 @@ from ..render.page import Block, Finding, Note, Page, Section, write_page
 from ..render.tables import Table
 from ..rules import ExclusionRules
 from ..stats.speakers import by_speaker
-from .trials.build import MARKS
+from .wording import MARKS
 
 MEASURES = {
     "length": "Words",
@@ -100,7 +100,7 @@ def _measures_table(measured: pd.DataFrame) -> Table:
     one = decimals(1)
     shown = {"measure": ("Measure", text), "condition": ("Condition", text)}
     shown |= {"speakers": ("Speakers", whole), "n": ("Descriptions", whole)}
-    shown |= {"mean": ("Mean", one), "low": ("95% low", one), "high": ("95% high", one)}
+    shown |= {"mean": ("Mean", one), "low": ("95% from", one), "high": ("to", one)}
     table = measured.assign(measure=measured["measure"].map(MEASURES))
     caption = "Means of the speakers' means, with intervals over speakers, and the median of all."
     return Table("lengths_and_times", caption, table, shown | {"median": ("Median", one)})
@@ -137,13 +137,13 @@ def _mention_blocks(annotated: pd.DataFrame, mentions: pd.DataFrame | None) -> l
         return [Note("Things in photographs have no attributes, so there are none to count.")]
     shares = {
         "mean": ("Share", percent),
-        "low": ("95% low", percent),
-        "high": ("95% high", percent),
+        "low": ("95% from", percent),
+        "high": ("to", percent),
     }
     shown = {"attribute": ("Attribute", text), "condition": ("Condition", text), "n": ("Of", whole)}
     captions = {
         "mentioned": "How often an attribute or a relation is mentioned, where the target has it.",
-        "redundant": "How often it is mentioned though the rest fits only the target.",
+        "redundant": "How often an attribute is mentioned though the rest fits only the target.",
     }
     whole_ones = annotated.assign(overspecified=annotated["redundant"].fillna("").ne("") * 1.0)
     kinds = {"unique": "Fits only the target", "overspecified": "Has something redundant"}
@@ -156,7 +156,7 @@ def _mention_blocks(annotated: pd.DataFrame, mentions: pd.DataFrame | None) -> l
     return [
         Plot(
             "attributes",
-            "Shares with 95% intervals.",
+            "How often each attribute is mentioned, and is redundant, with 95% intervals.",
             lambda figure: _draw(figure, mentions),
             height,
         ),
@@ -195,10 +195,11 @@ def _draw(figure: Figure, mentions: pd.DataFrame) -> None:
 
 
 def _findings(measured: pd.DataFrame, mentions: pd.DataFrame | None) -> list[Finding]:
-    found, means = [], measured.pivot(index="condition", columns="measure", values="mean")
+    means = measured.pivot(index="condition", columns="measure", values="mean")
+    found, means = [], means.reindex(columns=[*MEASURES])
     for condition, mean in means.iterrows():
         whose = f"With “{condition}”, descriptions" if len(means) > 1 else "Descriptions"
-        took = f", and took {mean['rt_ms']:.1f} s" if pd.notna(mean.get("rt_ms")) else ""
+        took = f", and took {mean['rt_ms']:.1f} s" if pd.notna(mean["rt_ms"]) else ""
         evidence = ""
         if mentions is not None:
             top = mentions[
@@ -207,7 +208,8 @@ def _findings(measured: pd.DataFrame, mentions: pd.DataFrame | None) -> list[Fin
             often = top[top["mean"] > 0].nlargest(4, "mean")[["attribute", "mean"]].to_numpy()
             shares = [f"{name} ({percent(share)})" for name, share in often]
             evidence = f"Most mentioned: {listing(shares or ['nothing'])}."
-        found.append(Finding(f"{whose} had {mean['length']:.1f} words on average{took}.", evidence))
+        words = decimals(1)(mean["length"])
+        found.append(Finding(f"{whose} had {words} words on average{took}.", evidence))
     return found
 
 

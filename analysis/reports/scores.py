@@ -105,8 +105,9 @@ class _Report:
         caption = "Mean scores on the test items. Several references to an item are averaged."
         blocks: list[Block] = [
             "The analyses are those of Belz and Gatt (2007), called the paper below. Dice and MASI "
-            "measure overlap with a reference, from 0 to 1. A unique description fits the target "
-            "alone, and a minimal one is also as short as possible.",
+            "measure overlap with a reference, from 0 to 1, and an exact description has just its "
+            "attributes. A unique one fits the target alone, and a minimal one is also as short "
+            "as possible.",
             Table("systems", caption, self.systems, partial_counts(shown, self.systems)),
         ]
         if len(phrases := self.systems.loc[self.systems["unique"].isna(), "system"]):
@@ -141,7 +142,7 @@ class _Report:
         scored = self.scored
         caption = "Dice with the references, overall and by domain (the paper's Table 4)."
         if not scored.borrowed.empty:
-            caption += " A dash marks where a system only repeats its sibling. That counts overall."
+            caption += " At a dash, a system only repeats its sibling, whose score counts overall."
         blocks, found = over_scenes(scored.overall, scored.copying)
         if len(self.rivals) > 1:
             self.findings.append(found)

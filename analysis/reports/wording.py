@@ -1,9 +1,27 @@
-"""What the evaluation and curves reports both say."""
+"""What reports say of data that are not wholly people's work."""
 
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from ..render.numbers import listing
+
+MARKS = {  # column: (the mark on every table and figure, the warning on the page)
+    "simulated": (
+        "Simulated participants",
+        "No person took part. These trials were simulated, to rehearse the design and the "
+        "analysis, so the results say nothing about people.",
+    ),
+    "synthetic_references": (
+        "Synthetic references",
+        "Dice and MASI were scored against a synthetic speaker, so they do not measure likeness "
+        "to what people say. Any phrases of `human` and `human-words` are that speaker's too.",
+    ),
+    "unconfirmed_references": (
+        "Unconfirmed annotations",
+        "What systems learned, and their Dice and MASI, rest on annotations that a program "
+        "proposed and nobody has confirmed.",
+    ),
+}
 
 
 class Origins(NamedTuple):

@@ -17,6 +17,15 @@ SHOWN: Columns = {
     "corpus_bleu": ("Corpus BLEU", decimals(1)),
     "corpus_chrf": ("Corpus chrF", decimals(1)),
 }
+EXPLANATION = (
+    "These metrics compare each phrase with the words that speakers used. Where a system only "
+    "chooses attributes, the lexicon puts them into words, so its wording counts too. BLEU (0 to "
+    "100) counts shared runs of words, and chrF (0 to 100) of letters. ROUGE-L (0 to 1) finds the "
+    "most words that come in the same order, and CIDEr (0 to 10) gives rare words more weight. "
+    "Higher is closer, except for edit distance, the number of words to change. The two corpus "
+    "scores take all of a system's phrases as one text, as most papers do. No difference here is "
+    "tested, so a small lead may be chance."
+)
 
 
 def words_blocks(
@@ -25,11 +34,9 @@ def words_blocks(
     table = systems[systems["text_items"] > 0].sort_values("chrf", ascending=False, kind="stable")
     if table.empty:
         return [Note("Text metrics need phrases, and references in words.")], []
-    caption = (
-        "Each phrase's likeness to the words of its references, averaged over items. A lower edit "
-        "distance is closer. The last two take a system's phrases as one text."
-    )
+    caption = "Mean scores against the words of the references, with the highest chrF first."
     blocks: list[Block] = [
+        EXPLANATION,
         Table("text_metrics", caption, table[[*SHOWN]], SHOWN),
         signatures(TEXT_METRICS),
     ]
@@ -39,15 +46,29 @@ def words_blocks(
         blocks.append(Note(f"{why}: {listing(fewer)}."))
     rivals = table[(table["text_items"] == most) & ~table["system"].isin(copying)]
     if len(rivals):
-        best = rivals[rivals["chrf"] > rivals["chrf"].max() - 1e-9]
-        feat = "came closest in words, with" if len(rivals) > 1 else "scored"
-        claim = f"{listing(best['system'])} {feat} chrF {FORMATS['chrf'](best['chrf'].max())}."
-        findings.append(Finding(claim, f"That is the mean over {count(most, 'item')}."))
+        findings.append(_finding(rivals.set_index("system"), most))
     return blocks, findings
+
+
+def _finding(rivals: pd.DataFrame, items: int) -> Finding:
+    closeness = rivals[[*TEXT_METRICS]].assign(edit_distance=-rivals["edit_distance"])
+    leads = closeness > closeness.max() - 1e-9
+    best = rivals.index[leads["chrf"]]
+    feat = "came closest in words, with" if len(rivals) > 1 else "scored"
+    evidence = f"That is the mean over {count(items, 'item')}."
+    if others := [
+        f"{listing(rivals.index[leads[name]])} by {title}"
+        for name, title in TEXT_METRICS.items()
+        if not leads.loc[best, name].any()
+    ]:
+        evidence += f" The metrics disagree: the closest is {listing(others)}."
+    return Finding(
+        f"{listing(best)} {feat} chrF {FORMATS['chrf'](rivals['chrf'].max())}.", evidence
+    )
 
 
 def signatures(metrics: Iterable[str]) -> Table:
     frame = pd.DataFrame([(n, SIGNATURES[n]) for n in metrics], columns=["metric", "signature"])
-    caption = "The settings of the text metrics. Corpus BLEU has eff:no."
+    caption = "The text metrics' settings, in sacreBLEU's notation. Corpus BLEU has eff:no."
     shown = {"metric": ("Metric", text), "signature": ("Signature", text)}
     return Table("signatures", caption, frame, shown, folded=True)

@@ -62,6 +62,12 @@ def test_an_interaction_is_put_in_plain_words_and_drawn(quick_report):
     for name in ("model_means", "descriptives", "outcomes"):
         assert table(page, name)[["a", "b"]].drop_duplicates().shape == (4, 2)
     assert "Type III" in words(page) and "each system" not in words(page).lower()
+    assert set(table(page, "anova")["term"]) == {"condition"}
+
+
+def test_a_factor_that_is_not_system_has_its_own_name_in_the_anovas(quick_report):
+    page = quick_report(Dataset(crossed(slower=0.3), factors=["a"]))
+    assert set(table(page, "anova")["term"]) == {"a", "a (by participant)", "a (by item)"}
 
 
 def test_each_kind_of_factor_is_recognised_in_a_table(quick_report):

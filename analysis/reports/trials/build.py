@@ -18,6 +18,7 @@ from ...render.page import Block, Finding, Note, Page, Section, write_page
 from ...rules import QUICKEST_MS, ExclusionRules
 from ...source import Source
 from ...tidy import tidy_trials
+from ..wording import MARKS
 from .cells import Cells
 from .classic import by_unit_section, classic_section
 from .descriptives import descriptives_section
@@ -42,23 +43,6 @@ from .verdicts import NoVerdict, Verdict
 
 PEOPLE = "Participants and exclusions"
 STEPS = 4
-MARKS = {  # column: (the mark on every table and figure, the warning on the page)
-    "simulated": (
-        "Simulated participants",
-        "No person took part. These trials were simulated, to rehearse the design and the "
-        "analysis, so the results say nothing about people.",
-    ),
-    "synthetic_references": (
-        "Synthetic references",
-        "Dice and MASI were scored against a synthetic speaker, so they do not measure likeness "
-        "to what people say. Any phrases of `human` and `human-words` are that speaker's too.",
-    ),
-    "unconfirmed_references": (
-        "Unconfirmed annotations",
-        "What systems learned, and their Dice and MASI, rest on annotations that a program "
-        "proposed and nobody has confirmed.",
-    ),
-}
 
 
 def write_report(
@@ -139,7 +123,9 @@ def _analyse(
     study, noun = dataset.study, cells.noun
     measures = [SUCCESS, TIME, *[READING] * (READING.column in trials), *ratings(trials)]
     with fitter(trials, cells) as fits:
-        pending, logistic = {REPORTED: fits.start(trials, measures)}, fits.start(trials, [ACCURACY])
+        # The logistic model takes longest, and has one factor only.
+        logistic = fits.start(trials, [ACCURACY] * (len(cells.factors) == 1))
+        pending = {REPORTED: fits.start(trials, measures)}
         others = other_selections(tidy, trials, rules, study)
         pending |= {name: fits.start(one.trials, measures) for name, one in others.items()}
         first = at_first_sight(trials)
@@ -166,7 +152,7 @@ def _analyse(
         sight, sight_findings = first_sight_section(
             trials, None if first_pending is None else finished(first_pending)
         )
-        accuracy = finished(logistic)[ACCURACY]
+        accuracy = finished(logistic).get(ACCURACY)
     step(3)
     checks, robustness = sensitivity({REPORTED: Selection(trials, answers)} | others, verdicts)
     return _Results(

@@ -29,7 +29,7 @@ FAILURES = {  # by their columns in outcomes.csv
 
 
 def failures_section(
-    trials: pd.DataFrame, accuracy: Verdict | NoVerdict, other_answers: bool, noun: str
+    trials: pd.DataFrame, accuracy: Verdict | NoVerdict | None, other_answers: bool, noun: str
 ) -> Section:
     """`other_answers` says that they were on offer, so that a count of 0 is worth showing."""
     known = ["timeouts", *["wrong"] * ("success" in trials), *UNABLE * other_answers]
@@ -56,7 +56,7 @@ def failures_section(
     if total[list(failures)].any():
         parts = {kind.heading: table[f"{name}_share"] for name, kind in failures.items()}
         blocks.append(failures_plot(table["system"], parts, noun))
-    return Section("Errors and time-outs", [*blocks, *_logistic(accuracy)])
+    return Section("Errors and time-outs", [*blocks, *(_logistic(accuracy) if accuracy else ())])
 
 
 def _logistic(accuracy: Verdict | NoVerdict) -> list[Block]:

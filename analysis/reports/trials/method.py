@@ -38,7 +38,7 @@ def method_section(
     tidy: pd.DataFrame,
     trials: pd.DataFrame,
     rules: ExclusionRules,
-    verdicts: Sequence[Verdict | NoVerdict],
+    verdicts: Sequence[Verdict | NoVerdict | None],
 ) -> Section:
     sentences = [*_uncounted(tidy), *_exclusions(rules, study, tidy), *_analysis(verdicts)]
     analysis = " ".join(sentences)
@@ -175,7 +175,7 @@ def _exclusions(
         yield f"These rules were {'fixed before' if frozen else 'changed after'} launch."
 
 
-def _analysis(verdicts: Sequence[Verdict | NoVerdict]) -> Iterator[str]:
+def _analysis(verdicts: Sequence[Verdict | NoVerdict | None]) -> Iterator[str]:
     fitted = [verdict for verdict in verdicts if isinstance(verdict, Verdict)]
     linear = [verdict for verdict in fitted if verdict.measure != ACCURACY]
     for verdict in linear:

@@ -1,5 +1,6 @@
 """Which automatic measure predicts what listeners do?"""
 
+from collections.abc import Iterator
 from functools import partial
 
 import pandas as pd
@@ -11,7 +12,17 @@ from ...by_phrase import beside
 from ...columns import TEXT_METRICS
 from ...render.charts import label_rows, rows_height
 from ...render.figures import BLUE, GREY, PALE_BLUE, RULE, Plot
-from ...render.numbers import Words, bounded, count, listing, p_clause, p_value, text, whole
+from ...render.numbers import (
+    Words,
+    bounded,
+    count,
+    listing,
+    p_clause,
+    p_value,
+    percent,
+    text,
+    whole,
+)
 from ...render.page import Block, Finding, Note, Section
 from ...render.tables import Table
 from ...stats.prediction import PHRASES, prediction
@@ -22,6 +33,7 @@ TITLE = "Which measure predicts listeners"
 OURS = {"dice": "Dice", "masi": "MASI", **TEXT_METRICS}
 OURS |= {"unique": "Uniqueness", "minimal": "Minimality", "length": "Length"}
 OUTCOMES = Words({SUCCESS.column: "Success", TIME.column: "Log time"})
+WAYS = {SUCCESS: ("less success", "more success"), TIME: ("faster answers", "slower answers")}
 MOST_DRAWN = 25
 
 
@@ -73,64 +85,75 @@ def prediction_section(
         "p": ("p", p_value),
         "linked": ("Link", lambda one: text(one) if pd.isna(one) else "yes" if one else "no"),
     }
-    explanation = (
-        f"Each measure is correlated with listeners' means: over {noun}s, and between the phrases "
-        "for one item. Intervals resample items and people. The ceiling is the r that a perfect "
-        "measure would reach, given how much listeners disagree. An interval alone shows no link, "
-        f"since a few {noun}s can go with any measure by chance. A link is claimed only where it "
-        f"holds within items and beyond the {noun}s' own levels."
-    )
+    explanation = [
+        "Does a phrase that scores higher on a measure serve listeners better? Each measure is "
+        f"correlated with success and with time at two levels. “Over {noun}s” compares the "
+        f"{noun}s' means. “Within items” compares the phrases for one item with each other, so "
+        "that hard and easy items do not count. The ceiling is the r that a perfect measure would "
+        "reach, given how much listeners disagree.",
+        f"A high r is not yet a link: a few {noun}s differ in many ways, so any measure can go "
+        f"with them by chance. A link is claimed only if it holds within items once each {noun}'s "
+        "own average is taken out. That is what p tests there, so p can be large while r and its "
+        "interval, from resampling items and people, are far from 0.",
+    ]
     caption = (
-        f"Measures by the size of r. p has Holm's adjustment at each level; over {noun}s it takes "
-        "them as independent, and can be too small."
+        "Measures, by the size of r. The p-values have Holm's adjustment at each level. Over "
+        f"{noun}s they take these as independent, and can be too small."
     )
-    height = (rows_height(min(ranked["metric"].nunique(), MOST_DRAWN)) + 0.1) * ranked[
+    height = (rows_height(min(ranked["metric"].nunique(), MOST_DRAWN)) + 0.25) * ranked[
         "measure"
     ].nunique()
     draw = partial(_draw, table=ranked, titles=titles, levels=levels)
     drawn = (
-        "Each measure's r, with its 95% interval. A filled dot is a link; grey is past the ceiling."
+        "Each measure's correlation with listeners' success and time, with its 95% interval. "
+        "A filled dot is a link. The grey parts lie beyond the ceiling."
     )
     blocks = [
-        explanation,
+        *explanation,
         *blocks,
         Plot("prediction", drawn, draw, height),
         Table("prediction", caption, ranked, shown, folded=len(ranked) > 20),
         *([signatures(TEXT_METRICS)] if "bleu" in trials else []),
     ]
-    return [Section(TITLE, blocks)], _findings(ranked, titles)
+    return [Section(TITLE, blocks)], [*_findings(ranked, titles, noun)]
 
 
 def _gaps(values: pd.DataFrame) -> list[Block]:
     shares = values.notna().mean()
-    partly = [f"{name} ({share:.0%})" for name, share in shares.items() if share < 1]
+    partly = [f"{name} ({percent(share)})" for name, share in shares.items() if share < 1]
     words = "These measures are known for only a share of the trials, and are ranked on those"
     return [Note(f"{words}: {listing(partly)}.")] if partly else []
 
 
-def _findings(table: pd.DataFrame, titles: Words) -> list[Finding]:
-    tested, findings = table[(table["level"] == PHRASES) & table["p"].notna()], []
+def _findings(table: pd.DataFrame, titles: Words, noun: str) -> Iterator[Finding]:
+    tested = table[(table["level"] == PHRASES) & table["p"].notna()]
     for measure in (SUCCESS, TIME):
         if (rows := tested[tested["measure"] == measure.column]).empty:
             continue
         linked = rows[rows["linked"].astype(bool)]
         best = (rows if linked.empty else linked).iloc[0]
-        name = titles(best["metric"])
-        figures = f"r = {bounded(best['r'])}, 95% CI {bounded(best['low'])} to "
-        figures += f"{bounded(best['high'])}, {p_clause(best['p'])}."
-        if pd.notna(best["ceiling"]):
-            figures += f" The ceiling is {bounded(best['ceiling'])}."
-        if linked.empty:
-            claim = f"No measure was shown to predict {measure.noun} within items."
-            findings.append(
-                Finding(claim, f"The largest correlation was that of {name}: {figures}")
-            )
+        name, p = titles(best["metric"]), p_clause(best["p"])
+        size = f"r = {bounded(best['r'])}, 95% CI {bounded(best['low'])} to {bounded(best['high'])}"
+        if len(linked):
+            way = WAYS[measure][int(best["r"] > 0)]
+            claim = f"Among phrases for the same item, higher {name} went with {way}."
+            evidence = f"Of {count(len(rows), 'measure')}, {len(linked)} had a link. "
+            evidence += f"The strongest was that of {name}: {size}, {p}."
         else:
-            way = ("less", "more")[int(best["r"] > 0)]
-            claim = f"Within items, higher {name} went with {way} {measure.noun}."
-            among = f"{len(linked)} of {count(len(rows), 'measure')} had a link"
-            findings.append(Finding(claim, f"{among}, and its r was the largest: {figures}"))
-    return findings
+            claim = f"No measure was shown to predict {measure.noun} within items."
+            evidence = f"The largest correlation was that of {name}: {size}, {p}."
+            if best["low"] * best["high"] > 0:
+                evidence = (
+                    f"{name} went with it, {size}, but that may be chance, or only because the "
+                    f"{noun}s differ in both. With each {noun}'s own average taken out, {p}."
+                )
+        yield Finding(claim, evidence + _ceiling(best["ceiling"]))
+
+
+def _ceiling(r: float) -> str:
+    if r == 0:
+        return " The phrases differed no more than chance allows, which leaves nothing to predict."
+    return "" if pd.isna(r) else f" A perfect measure would reach about {bounded(r)}."
 
 
 def _draw(figure: Figure, table: pd.DataFrame, titles: Words, levels: Words) -> None:

@@ -77,7 +77,7 @@ def test_a_labs_table_with_a_file_of_measures(tmp_path):
     r = found.set_index("metric")["r"]
     assert list(found.query("linked == 1")["metric"]) == ["true_time"] == list(r.index[:1])
     assert r["dice (yours)"] == approx(-r["dice"]) and "flat" not in r
-    assert "higher true_time went with more identification time" in page
+    assert "higher true_time went with slower answers" in page
     assert (tmp_path / "r/figures/prediction.pdf").exists()
     (tmp_path / "m.csv").write_text("system,item,m\nS0,other,1", encoding="utf-8")
     with pytest.raises(InputError, match="no row is about a trial"):
@@ -93,6 +93,7 @@ def test_a_file_of_measures_with_gaps_and_slips(tmp_path):
     for text, cause in {
         "a,1,0.5\na,2,0.6\na,3,O.7": "row 4, column 'm'",
         "a,1,0.5\nA,1,0.6": "row 3: an earlier row",
+        "a,1,(0.5)\na,2,(0.6)": "row 2, column 'm'",
         "a,1,high": "has 0",
     }.items():
         with pytest.raises(InputError, match=cause):
