@@ -18,10 +18,11 @@ from pydantic import ValidationError
 
 from .. import __version__
 from ..errors import InputError
+from ..files.limits import MEGABYTE
 from ..files.output import ARCHIVE_COMMENT, output_file, output_folder, write_csv
 from ..files.records import parse_json
 from ..files.tables import MOST_BYTES, Where, read_table
-from ..files.text import MEGABYTE, decode, read_bytes
+from ..files.text import decode, read_bytes
 from ..files.zips import checked_zip
 from ..frozen.base import FORMAT
 from ..frozen.upgrades import ARCHIVE_STEPS

@@ -31,7 +31,7 @@ class StudyRecord(BaseModel):
 
     @model_validator(mode="after")
     def _compares_something(self) -> Self:
-        if not (self.design.factors or self.design.is_describing):
+        if not self.design.factors:
             raise ValueError("the design has no factors")
         return self
 

@@ -65,7 +65,7 @@ def test_the_page_opens_with_the_effect_that_was_put_in(report):
 
 def test_the_documented_tables_start_with_their_columns(report):
     for name, columns in LEADING.items():
-        assert (report / f"tables/{name}.csv").read_text(encoding="utf-8").startswith(columns)
+        assert (report / f"tables/{name}.csv").read_text(encoding="utf-8-sig").startswith(columns)
     anova = pd.read_csv(report / "tables/anova.csv").set_index(["measure", "term"])
     assert anova.index.is_unique
     assert anova.loc[("rt_ms", "system"), "df2"] == 288 - 24 - 2 - 3 - 3
