@@ -112,7 +112,7 @@ def progress_of(targets: Targets, earlier: Bools, rates: Floats) -> Floats:
     missed = (1 - targets.rules_out[:, at + 1 : len(rates)] * rates[at + 1 :, None]).prod(axis=1)
     risk = 1 - (1 - gone * missed).prod(axis=1)
     length = earlier.sum(axis=1) / 3  # on about the scale of the others
-    return np.array([done, share, helps, completes, last_chance, risk, length]).T
+    return np.array([done, share, helps, completes, last_chance, risk, length], float).T
 
 
 def default_log_odds(targets: Targets, at: int, progress: Floats) -> Floats:
