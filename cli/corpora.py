@@ -19,7 +19,8 @@ from .options import PATH, SPLIT, comma_list, progress_bar, system_list
 def corpus(path: str, split: str, as_json: bool) -> None:
     """Show what a corpus holds, and its oddities.
 
-    PATH is TUNA, COCO, RefCOCO, parquet, a sheet of regions, own materials, or "builtin".
+    PATH is TUNA, COCO, RefCOCO, parquet, a sheet of regions, own materials, a zip of one of these,
+    or "builtin".
     """
     from ..generation.corpora.inventory import take_inventory
     from ..generation.corpora.loading import load_corpus

@@ -1,7 +1,6 @@
 """Files that come through the console. They stay under `uploads/`, and are only read as data."""
 
 import shutil
-import tempfile
 from collections.abc import Collection, Iterable, Iterator
 from filecmp import cmp
 from io import BytesIO
@@ -13,6 +12,7 @@ from ...files.guesses import guessed_readings
 from ...files.limits import MEGABYTE
 from ...files.members import PICTURE_SUFFIXES, open_members
 from ...files.parquet import SUFFIX as PARQUET
+from ...files.scratch import scratch_in
 from ...files.sounds import SOUND_SUFFIXES
 from ...generation.corpora.materials.folder import (
     PICTURES,
@@ -90,8 +90,8 @@ def store_uploads(
     in a name count only for outside systems, which they may name.
     """
     folder = study_folder / shelf.setting
-    with tempfile.TemporaryDirectory(prefix=".refexp-", dir=study_folder) as scratch:
-        tray = _Tray(Path(scratch), shelf)
+    with scratch_in(study_folder) as scratch:
+        tray = _Tray(scratch, shelf)
         for name, content in files:
             tray.add(name, content)
         if shelf in (MATERIALS, RECORDINGS):
