@@ -22,8 +22,8 @@ from ..scene import (
     Reference,
     Relation,
     Scene,
+    alphabetical,
 )
-from ..search import alphabetical
 from ..spelling import parse_grid
 
 MOST_ENTITIES = 1000
