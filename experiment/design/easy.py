@@ -10,8 +10,8 @@ from typing import NamedTuple
 from ...errors import InputError
 from ...generation.algorithms.controlled import shortest_with_type, with_carriers
 from ...generation.meaning import shortcoming
-from ...generation.scene import LOCATION, TYPE, Description, Item, Property, Scene
-from ...generation.search import SearchBudgetError, alphabetical
+from ...generation.scene import LOCATION, TYPE, Description, Item, Property, Scene, alphabetical
+from ...generation.search import SearchBudgetError
 from ...realiser.phrases import Realiser, sayable
 from ..settings.model import Settings
 from .materials import Materials

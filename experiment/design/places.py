@@ -8,6 +8,7 @@ from ...generation.scene import LOCATION, Item
 # For phrases from elsewhere. "Facing left" and "naar links" give a direction, not a place.
 POSITION_WORDS = re.compile(
     r"\b((left|right)most|(?<!facing )(on|to|at|from) the (far )?(left|right)|top|bottom|middle"
+    r"|(upper|lower)[ -](left|right)"
     r"|corner|row|column|next to|above|below|(linker|rechter|boven|onder)(aan|ste|kolom|kant)?"
     r"|(?<!naar )(links|rechts)(boven|onder)?|midden|middelste|hoek|rij|kolom|naast)\b",
     re.IGNORECASE,
