@@ -21,7 +21,7 @@ MOST_VARIANTS = 50
 MOST_BYTES_IN_MEMORY = 32_000_000
 
 
-class Shelf(Mapping[str, bytes]):
+class Spool(Mapping[str, bytes]):
     """Files by name. They move to a temporary file as they grow: a corpus may have gigabytes."""
 
     def __init__(self) -> None:
@@ -54,7 +54,7 @@ class Workbench:
     def __init__(self, folder: MediaFolder | None, seed: int, *, varies: bool = True) -> None:
         self.folder, self.seed = folder, seed
         self.varies = varies  # whether a scene that comes again is drawn differently
-        self.pictures = Shelf()
+        self.pictures = Spool()
 
     def keep(self, picture: Picture | Sound) -> str:
         """Returns the name under which it will be served."""
