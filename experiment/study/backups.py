@@ -103,8 +103,9 @@ def restore(study: StudyLike, file: Path | str) -> Restored:
     What the study held is kept in its backups folder, and of its files only the missing ones are
     put back. A server may be running. A folder that is absent or empty gets the whole study.
     """
-    is_new = not isinstance(study, Study) and is_vacant(Path(study))
-    folder, file = Path(study) if is_new else open_study(study).folder, Path(file)
+    folder, file = study.folder if isinstance(study, Study) else Path(study), Path(file)
+    if not (is_new := is_vacant(folder)):
+        study = open_study(study)
     own = folder / binding.DATABASE_FILE
     if not file.is_file():
         raise InputError(f"{file}: there is no such file. Name one that `refexp backup` wrote.")

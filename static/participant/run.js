@@ -98,6 +98,7 @@ async function runAll(trials) {
   byId("loading").hidden = byId("loading-slow").hidden = true;
   await canHear;
   byId("begin").disabled = false;
+  if (canHear) byId("begin").focus(); // the button that had the focus has gone
   await new Promise((pressed) => (byId("begin").onclick = pressed));
   if (!plan.consentedHere) presence.refresh(true); // which brings a withdrawal code
 

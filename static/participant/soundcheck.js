@@ -15,6 +15,7 @@ export async function checkSound(element, say) {
     element.querySelector("#play").onclick = () => (beep(beeps), offer(true));
     const heard = await new Promise((said) => answers.forEach((button, at) => (button.onclick = () => said(at + 1))));
     offer(false);
+    element.querySelector("#play").focus(); // a keyboard would lose its place on a disabled button
     right = heard === beeps ? right + 1 : 0;
     status.textContent = say(right === RIGHT_RUNNING ? "sound_passed" : right ? "sound_right" : "sound_wrong");
   }

@@ -372,7 +372,7 @@ def test_the_next_backup_takes_a_speaker_who_withdrew_out_of_earlier_ones(tmp_pa
         restore(tmp_path / "newer", shutil.copy(first, tmp_path / "alone.db"))
         restore(study, outside)
     for folder in ("study", "new", "newer"):
-        kept = (tmp_path / folder / "annotations.csv").read_text(encoding="utf-8")
+        kept = (tmp_path / folder / "annotations.csv").read_text(encoding="utf-8-sig")
         assert kept == f"{names[0]},the chair\n"
 
 

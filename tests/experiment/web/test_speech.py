@@ -73,10 +73,12 @@ def test_the_trials_wait_for_the_sound_check(spoken, page):
     for off_by in (0, 1, 0):
         count_beeps(page, off_by)
     expect(page.locator("#loading")).to_be_hidden()
+    expect(page.locator("#play")).to_be_focused()
     expect(page.locator("#begin")).to_be_disabled()
     assert "thing 0" not in page.content()  # the transcript
     count_beeps(page)
     expect(page.locator("#begin")).to_be_enabled()
+    expect(page.locator("#begin")).to_be_focused()
 
 
 @pytest.mark.parametrize("lead", [0, 500, -500])
