@@ -1,4 +1,4 @@
-"""Take the README's three screenshots, from a demo study on the built-in scenes.
+"""Take the manual's screenshots, from a demo study on the built-in scenes.
 
 Needs Playwright and a Chromium on PATH:  python examples/screenshots.py docs/images
 """
@@ -26,6 +26,7 @@ from refexp.experiment import (
     reset_password,
 )
 from refexp.experiment.study.demonstration import mark_as_demonstration
+from refexp.experiment.study.drafting import create_draft
 
 ROOMS = Path(__file__).with_name("rooms")
 WIDTH, HEIGHT = 1366, 768
@@ -39,11 +40,11 @@ def save(page: Page, file: Path) -> None:
     shot.quantize(COLOURS, kmeans=1).save(file, optimize=True)
 
 
-def designer(page: Page, address: str, password: str) -> None:
+def console(page: Page, address: str, study: Study, until: str) -> None:
     page.goto(f"{address}/admin")
-    page.fill("#password", password)
+    page.fill("#password", reset_password(study))
     page.keyboard.press("Enter")
-    page.wait_for_selector(".square")
+    page.wait_for_selector(until)
 
 
 @contextmanager
@@ -74,10 +75,14 @@ def main(out: Path) -> None:
         page.goto(report.as_uri())
         save(page, out / "report.png")
         with Study(folder) as study, served(study) as address:
-            designer(page, address, reset_password(study))
+            console(page, address, study, until=".square")
             save(page, out / "designer.png")
             trial(page, address, study)
             save(page, out / "trial.png")
+        create_draft(Path(scratch, "my-study"))
+        with Study(Path(scratch, "my-study")) as draft, served(draft) as address:
+            console(page, address, draft, until=".kinds")
+            save(page, out / "start.png")
         rooms = create_study(Path(scratch, "rooms"), corpus=ROOMS, outputs=[ROOMS / "models"])
         with rooms, served(rooms) as address:
             mark_as_demonstration(rooms)

@@ -14,7 +14,9 @@ from typing import Any
 
 from ... import experiment
 from ...errors import InputError
+from ...files.names import column_key
 from ...generation.corpora.materials.annotations import SHEET
+from ...generation.corpora.materials.sheets import NOTES
 from ...progress import Progress
 from ..llm.calls import Asking, CallsNeededError
 from ..llm.describer import failures
@@ -42,9 +44,10 @@ def catalogue(study: Study, _out: Path, _progress: Progress) -> dict[str, Any]:
     return take_catalogue(study.settings, study.folder).model_dump()
 
 
-def columns(study: Study, _out: Path, _progress: Progress) -> list[str]:
+def columns(study: Study, _out: Path, _progress: Progress) -> dict[str, bool]:
     table = read_table(study.folder / study.settings.sheet, ["item"], OWN).replace(BLANKS, "")
-    return [name for name in table.columns if name not in OWN and table[name].any()]
+    others = (name for name in table.columns if name not in OWN and table[name].any())
+    return {name: column_key(name) not in NOTES for name in others}
 
 
 def review(study: Study, _out: Path, progress: Progress) -> dict[str, Any]:

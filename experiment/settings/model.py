@@ -359,6 +359,14 @@ class Settings(SettingsSection):
         """Each is a Markdown file in the study's folder."""
         return (*TEXT_NAMES, *(f"{INSTRUCTIONS}-{name}" for name in self.procedure.instructions))
 
+    @field_validator("corpus", "pictures", "translation", "sheet", "recordings", "outputs")
+    @classmethod
+    def _no_escapes(cls, paths: str | list[str]) -> str | list[str]:
+        # In double quotes, TOML reads a folder such as \new or \trials as a line end or a tab.
+        if re.search(r"[\0-\x1f]", "".join(paths)):
+            raise ValueError("write a Windows path with / between its folders")
+        return paths
+
     @field_validator("systems")
     @classmethod
     def _has_phrases(cls, systems: list[str], info: ValidationInfo) -> list[str]:

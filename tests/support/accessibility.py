@@ -16,7 +16,7 @@ WATCH_FOCUS = """() => {
     const stopOf = (one) => one.type === "radio" ? document.getElementsByName(one.name)[0] : one;
     const name = (one) => one.outerHTML.slice(0, 100);
     const usable = [...within.querySelectorAll(controls)].filter((one) =>
-        one.checkVisibility({visibilityProperty: true}) && !one.matches(":disabled")
+        one.checkVisibility({visibilityProperty: true}) && !one.matches(":disabled, [inert] *")
         && (one.tabIndex >= 0 || one.matches("a, button, input")));
     const expected = [...new Set(usable.map(stopOf))];
     const stops = new Set(), unseen = new Set();

@@ -9,6 +9,7 @@ from flask.typing import ResponseReturnValue
 
 from ....analysis.render.languages import language_name
 from ....errors import InputError
+from ....files.names import column_key
 from ....frozen.factors import Factor
 from ...design.estimates import Estimate, estimate
 from ...design.factors import between_items
@@ -137,7 +138,8 @@ def _posted() -> tuple[SettingsForm, Catalogue]:
     kept = [name for name in form.settings.systems if name.casefold() in map(str.casefold, known)]
     systems = kept + [name for name in known if name.casefold() not in map(str.casefold, kept)]
     between = request.form.getlist("design.between_people")
-    crossed = request.form.getlist("design.factors")
+    crossed = [name for name in form.settings.design.factors if _is_column(name, offered)]
+    crossed += [name for name in request.form.getlist("design.factors") if name not in crossed]
     optional = [factor.name for factor in offered.offer.optional]
     named = [one.partition("=")[0].strip() for one in crossed]
     crossed += [name for name in between if name in optional and name not in named]
@@ -175,11 +177,20 @@ def _crossable(offered: Catalogue, settings: Settings) -> dict[str, dict[str, st
     people = ["system"] * (not _has_no_systems(offered))
     people += [one.name for one in (*offer.sheet, *crossable) if one.kind != "items"]
     return {
-        "factors": dict.fromkeys(wanted.factors, "") | optional,
+        "factors": {
+            name: note
+            for name, note in (dict.fromkeys(wanted.factors, "") | optional).items()
+            if not _is_column(name, offered)
+        },
         "between_people": dict.fromkeys(
             [*people, *wanted.between_people], "Each person gets one level"
         ),
     }
+
+
+def _is_column(factor: str, offered: Catalogue) -> bool:
+    """Of the sheet. Those are ticked under Materials."""
+    return any(column_key(factor) == column_key(one.name) for one in offered.offer.sheet)
 
 
 def _labels(languages: list[str], filters: dict[str, dict[str, str]]) -> dict[str, Label]:
@@ -212,30 +223,34 @@ def _families(offered: Catalogue) -> dict[str, list[str]]:
 def _plan(settings: Settings, offered: Catalogue) -> Plan:
     if settings.is_describing:
         settings = settings.model_copy(update={"systems": []})
-    wanted, most = settings.design, offered.most_items(settings.systems, settings.design)
+    wanted = settings.design
     try:
-        factors, strata = offered.offer.chosen(settings), offered.offer.sheet_items
+        factors, in_sheet = offered.offer.chosen(settings), len(offered.offer.sheet_items)
     except InputError as error:
         return Plan(None, obstacle=" ".join(error.problems))
-    numbers = Numbers.of(factors, wanted, len(strata))
+    with_levels = offered.offer.most_items(factors)
+    most = int(min(offered.most_items(settings.systems, wanted), with_levels))
+    numbers = Numbers.of(factors, wanted, in_sheet)
     obstacle = numbers.imbalance(most)
     if (
         offered.seen_once
-        and not strata
+        and not in_sheet
         and wanted.to_be_made(offered.supplied) > offered.easy_scenes
     ):
         easy = offered.easy_scenes
         obstacle = obstacle or f"only {easy} photographs can give a practice or catch trial"
     if obstacle:
         fitting = offered.with_fitting_practice(settings.systems, wanted)
-        room = offered.most_items(settings.systems, fitting)
+        room = int(min(offered.most_items(settings.systems, fitting), with_levels))
         fewer = replace(numbers, items=max(1, min(numbers.items, room)))
         nearest = fewer.nearest_unrepeated(offered.main_scenes(settings.systems, fitting))
         nearest = nearest or numbers.nearest(room)
         return Plan(
             numbers, factors, most, obstacle=obstacle, nearest=nearest, practice=fitting.practice
         )
-    square = draw_square(numbers, factors, settings.seed, strata)
+    square = draw_square(
+        numbers, factors, settings.seed, offered.offer.strata(factors, numbers.items)
+    )
     sizes = offered.main_scenes(settings.systems, wanted)
     better = numbers.nearest_unrepeated(sizes) if numbers.repeats_scenes(sizes) else None
     cost = estimate(numbers, settings, offered.other_trials(settings.systems, wanted))

@@ -117,6 +117,8 @@ ON_SCREEN = {
     **SETTINGS,
     **{f"{name}.md": f"“{name.title()}” under Texts" for name in TEXT_NAMES},
     "design.factors": "“Cross with” under Design",
+    "name those that are in design.factors": "untick it under Materials",
+    "(--outputs)": "(under Materials)",
     "design.between_people": "“Between people” under Design",
     "`refexp codes`": "“Make more codes” under Recruitment",
     "`refexp consent`": "“Publish a new version” under Texts",

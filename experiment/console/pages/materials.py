@@ -98,7 +98,7 @@ def choose_factors() -> ResponseReturnValue:
     crossed = [name for name in design.factors if column_key(name) not in keys]
     unticked = {key for key, name in keys.items() if name not in ticked}
     between = [name for name in design.between_people if column_key(name) not in unticked]
-    factors = crossed + (ticked if unticked else [])
+    factors = crossed + ([] if ticked == _usual_factors(columns) else ticked)
     edit_study(study(), {"design.factors": factors, "design.between_people": between})
     return go("materials.page", "Saved.")
 
@@ -204,6 +204,10 @@ def _for_example(example: dict[str, str]) -> dict[str, Any]:
     return changes | (_sheet(example["sheet"]) if "sheet" in example else {})
 
 
-def _factor_columns(columns: list[str]) -> list[str]:
+def _usual_factors(columns: dict[str, bool]) -> list[str]:
+    return [name for name, is_factor in columns.items() if is_factor]
+
+
+def _factor_columns(columns: dict[str, bool]) -> list[str]:
     named = set(map(column_key, study().settings.design.asked_factors))
-    return [name for name in columns if column_key(name) in named] or columns
+    return [name for name in columns if column_key(name) in named] or _usual_factors(columns)

@@ -5,6 +5,7 @@ import time
 from flask import Blueprint, flash, request
 from flask.typing import ResponseReturnValue
 
+from ...settings.kinds import PHOTOGRAPHS, SYSTEMS
 from ...storage.designs import Pool, read_design
 from ...storage.listeners import has_answers
 from ...storage.records import has_runs
@@ -14,6 +15,7 @@ from ..downloads import study_stamp
 from ..uploads import METRICS, remove_upload
 from . import work
 from .frame import go, problems_flashed, show, status, study
+from .kinds import has_photographs
 from .materials import store_posted
 
 blueprint = Blueprint("results", __name__, url_prefix="/results")
@@ -30,6 +32,7 @@ GONE = (
 def page() -> str:
     pool, has_simulated = shown_pool()
     design = read_design(study().db) if status().design_hash else None
+    of_photographs = has_photographs(study(), status())
     jobs = {kind: find_job(study().folder, kind) for kind in (*DOWNLOADS, "simulate")}
     return show(
         "results",
@@ -42,7 +45,8 @@ def page() -> str:
             if job and (kind == "simulate" or _pool_of(job) == pool)
         },
         stamp=study_stamp(study(), pool) if any(jobs.values()) else None,
-        has_photographs=bool(design and design.photographs),
+        has_photographs=of_photographs,
+        onward=PHOTOGRAPHS if of_photographs else SYSTEMS,
         properties=design.item_properties if design else [],
         of_people=OF_PEOPLE,
         pay_lists=PAY_LISTS,

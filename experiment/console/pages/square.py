@@ -29,20 +29,19 @@ class Square(NamedTuple):
 
 
 def draw_square(
-    numbers: Numbers, factors: Sequence[Factor], seed: int, strata: Sequence[Levels] = ()
+    numbers: Numbers, factors: Sequence[Factor], seed: int, strata: Sequence[Levels]
 ) -> Square | None:
     """Such lists as these numbers give, with the items of a list side by side where they can be.
-    None if too large. Unless the items' `strata` are given, each is taken to have as many."""
+    None if too large. `strata` are each item's levels of the factors between items."""
     if numbers.lists * numbers.trials > MOST_CELLS:
         return None
-    even, rotated = crossing([f for f in factors if f.kind == "items"]), rotated_cells(factors)
-    strata = strata or [even[at * len(even) // numbers.items] for at in range(numbers.items)]
+    between, rotated = crossing([f for f in factors if f.kind == "items"]), rotated_cells(factors)
     strata = sorted(strata, key=lambda levels: cell_name(levels.values()))
     groups = [(cell_name(levels.values()), "") for levels in strata]
     named = [one.name for one in factors if len(one.levels) > 1] or [factors[0].name]
     cells = {cell_name(map(cell.get, named)): list[str]() for cell in crossing(factors)}
     columns: dict[tuple[int, int], int] = {}
-    for row, pairs in enumerate(make_lists(numbers, seed, groups, stratified=len(even) > 1)):
+    for row, pairs in enumerate(make_lists(numbers, seed, groups, stratified=len(between) > 1)):
         # In squares, an item that pads another block has a column there too.
         block = row // (numbers.systems * numbers.groups) if numbers.duplicates else 0
         for item, cell in pairs:

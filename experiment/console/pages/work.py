@@ -56,7 +56,7 @@ def catalogue() -> Work:
 
 
 def columns() -> Work:
-    """Its result is the names of the sheet's columns that may be factors."""
+    """Its result has the sheet's own columns, and whether each is a factor while none is named."""
     sheet = study().folder / study().settings.sheet
     return look_at(ensure_job(study().folder, "columns", sheet.exists() and digest_of(sheet)))
 
@@ -71,8 +71,15 @@ def review() -> Work:
     work = look_at(ensure_job(folder, "review", (__version__, files, edited, published)))
     if found := work.result:
         concerns = [Concern(*concern) for concern in found["concerns"]]
+        concerns = sorted(map(_before_launch, concerns), key=lambda one: one.level)
         return work._replace(result=Review(concerns, found["built"], found["phrases"]))
     return work
+
+
+def _before_launch(concern: Concern) -> Concern:
+    """`check` only warns of placeholders, but they would stop the page's button."""
+    stops = concern.topic == "placeholders" and not status().launched
+    return concern._replace(level="error") if stops else concern
 
 
 def linked_job(kind: str) -> Job | None:

@@ -85,6 +85,7 @@ def test_all_mistakes_are_named_at_once(tmp_path):
         ({"recruitment.kind": "sona"}, "needs sona_url"),
         ({"systems": ["ia", "IA"]}, "'ia' is listed twice"),
         ({"exclusions.min_catch_accuracy": 0.5}, "needs catch trials"),
+        ({"corpus": "C:\new\tuna"}, "Windows path"),
         ({"design.trials": True}, "design.trials"),
     ],
 )

@@ -1,6 +1,11 @@
-import pytest
+import threading
+from contextlib import ExitStack
+from types import SimpleNamespace
 
-from refexp.experiment import reset_password
+import pytest
+from werkzeug.serving import make_server
+
+from refexp.experiment import Study, create_app, reset_password
 from refexp.experiment.console import background
 from refexp.experiment.study.jobs import JOBS_FOLDER, find_jobs
 from support.console import Experimenter
@@ -36,13 +41,27 @@ def console(new_console):
 
 
 @pytest.fixture
-def new_tabs(new_server, new_page):
-    """Serves a study, and logs a browser in. Gives `tab(path)`, with `study` and `password`."""
-    studies = []
+def new_quick_server(new_study, quick_jobs):
+    """As `new_server`, but in this process, so that its jobs start at once."""
+    with ExitStack() as servers:
 
-    def serve(study=None, **options):
-        server, context = new_server(study), new_page(**options).context
-        studies.append(server.study)
+        def start(study=None):
+            study = study if isinstance(study, Study) else new_study(study)
+            server = servers.enter_context(make_server("127.0.0.1", 0, create_app(study), True))
+            threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+            servers.callback(server.shutdown)
+            return SimpleNamespace(study=study, url=f"http://127.0.0.1:{server.port}")
+
+        yield start
+
+
+@pytest.fixture
+def new_tabs(new_server, new_quick_server, new_page):
+    """Serves a study, and logs a browser in. Gives `tab(path)`, with `study` and `password`."""
+
+    def serve(study=None, quick=False, **options):
+        server = (new_quick_server if quick else new_server)(study)
+        context = new_page(**options).context
 
         def tab(path):
             page = context.new_page()
@@ -57,6 +76,4 @@ def new_tabs(new_server, new_page):
         page.close()
         return tab
 
-    yield serve
-    for job in (job for study in studies for job in find_jobs(study.folder)):
-        job.discard()
+    return serve

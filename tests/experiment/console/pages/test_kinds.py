@@ -64,6 +64,11 @@ def test_photographs_that_are_still_to_come_are_asked_for(newcomer):
     assert "other_answers" in newcomer.study.file.read_text(encoding="utf-8")
 
 
+def test_placeholders_keep_the_launch_button_off(console):
+    console.study.write_text("debrief", "Write to [your address].")
+    assert re.search(r'<button id="launch"[^>]* disabled', console.settled("check").text)
+
+
 def test_a_folded_setting_can_be_set_and_is_then_in_view(console):
     page = console.get("procedure")
     assert "scene_lead_ms" in page.text and "scene_lead_ms" not in in_view(page)
@@ -96,5 +101,6 @@ def test_a_column_of_the_sheet_can_be_no_factor(console, tmp_path):
     assert len(columns) == 3 and "there is no level of" in page.text
     assert "Nothing was saved" in words_of(console.post("materials/columns"))
     console.post("materials/columns", factors=columns[:2])
+    save_as_shown(console)
     design = prepare(console.study).design
     assert design.compared == ("a", "b") and len(design.own_columns) == 1

@@ -41,7 +41,7 @@ def test_an_older_tab_keeps_lab_codes_and_settings_that_are_newer(new_tabs):
 
 
 def test_an_older_tab_keeps_a_newer_design_questions_and_switches(new_tabs):
-    tab = new_tabs()
+    tab = new_tabs(quick=True)
     design, questions, procedure = tab("design"), tab("questions"), tab("procedure")
     design.get_by_label("Repeats").fill("4")
     bell, asked = tab.study.settings.procedure.bell, [{"name": "age", "text": "Age?"}]

@@ -46,7 +46,7 @@ def test_the_list_for_approval_is_never_older_than_it_looks(backend, console):
 
 
 def test_results_follow_the_study_and_a_dead_button_says_so(new_tabs):
-    tab = new_tabs(viewport={"width": 360, "height": 640})
+    tab = new_tabs(quick=True, viewport={"width": 360, "height": 640})
     page = tab("results")
     expect(page.locator("li:has(#make-trials)")).to_contain_text("No responses yet")
     finish(tab.study, newcomer(tab.study))
@@ -64,16 +64,8 @@ def test_results_follow_the_study_and_a_dead_button_says_so(new_tabs):
     expect(tab(link.removeprefix("/admin/")).locator("h1")).to_have_text("This file is gone")
 
 
-def test_pages_fit_a_phone(new_tabs):
-    tab = new_tabs(viewport={"width": 360, "height": 640})
-    for path in ("results", "recruitment", "procedure", "questions", "texts"):
-        page = tab(path)
-        assert page.evaluate("document.documentElement.scrollWidth") <= 360, path
-    assert all(page.locator(part).bounding_box()["width"] > 300 for part in ("#text", "#as-shown"))
-
-
 def test_power_sets_the_design_to_the_number_that_it_names(new_tabs):
-    tab = new_tabs(POWERFUL)
+    tab = new_tabs(POWERFUL, quick=True)
     page = tab("power")
     page.set_default_timeout(PATIENCE_MS)
     page.click("#measure-success")
