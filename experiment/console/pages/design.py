@@ -81,6 +81,8 @@ def plan() -> str:
 def _fitted(form: SettingsForm, offered: Catalogue, systems: list[str]) -> SettingsForm:
     """With what the materials allow, where the study's own systems or numbers do not suit them."""
     if not _has_no_systems(offered):
+        if not systems:
+            return form
         form.propose({"systems": systems})
     plan = _plan(form.settings, offered)
     if plan.obstacle and plan.nearest:
@@ -93,7 +95,7 @@ def _fitted(form: SettingsForm, offered: Catalogue, systems: list[str]) -> Setti
 
 
 def _designer(form: SettingsForm, offered: Catalogue, refused: bool = False) -> str:
-    chosen = form.typed.get("systems", form.settings.systems)
+    chosen = form.typed.get("systems", form.settings.systems) if _families(offered) else []
     settings = form.settings.model_copy(update={"systems": chosen})
     return show(
         "design",

@@ -14,6 +14,7 @@ from pydantic.fields import FieldInfo
 from ....frozen.design import Design
 from ...settings.kinds import has_effect, is_in_view
 from ...settings.model import QuestionSettings, RatingSettings, Settings, cause_of
+from ...settings.studyfile import value_of
 from ...storage.designs import read_design
 from ...study.lifecycle import edit_study
 from .frame import kind, one_line, status, study
@@ -83,9 +84,9 @@ class SettingsForm:
 
     def __post_init__(self) -> None:
         self.labels = {n: self.labels[n] for n in self.labels if has_effect(n, self.settings)}
-        values = self.settings.model_dump()
         self._in_force = {
-            name: _as_typed(_value(values, name)) for name in (*self.labels, *self.unlabelled)
+            name: _as_typed(value_of(self.settings, name))
+            for name in (*self.labels, *self.unlabelled)
         }
 
     @property
@@ -128,12 +129,11 @@ class SettingsForm:
 
     def save(self) -> None:
         """Write the settings that differ from those in force, or from the study file's."""
-        old = study().settings.model_copy(update={"exclusions": study().exclusions}).model_dump()
-        new = self.settings.model_dump()
+        old = study().settings.model_copy(update={"exclusions": study().exclusions})
         changes = {
             name: value
             for name in self.typed
-            if (value := _value(new, name)) != _value(old, name)
+            if (value := value_of(self.settings, name)) != value_of(old, name)
             or _as_typed(value) != self._in_force[name]
         }
         if changes:
@@ -142,7 +142,7 @@ class SettingsForm:
     def __getitem__(self, name: str) -> Control:
         label, declared = self.labels[name], _declaration(name)
         control = _control_for(declared, label)
-        value = self.typed.get(name, _value(self.settings.model_dump(), name))
+        value = self.typed.get(name, value_of(self.settings, name))
         return Control(
             name=name,
             kind=control,
@@ -192,7 +192,7 @@ class SettingsForm:
         if control == "check":
             return text is not None
         if text is None:
-            return _value(self.settings.model_dump(), name)
+            return value_of(self.settings, name)
         return list(dict.fromkeys(text.split())) if control == "lines" else one_line(text)
 
 
@@ -210,10 +210,6 @@ def _as_typed(value: Any) -> Any:
 
 def _is_names(value: Any) -> bool:
     return isinstance(value, list) and all(isinstance(one, str) for one in value)
-
-
-def _value(values: dict[str, Any], dotted: str) -> Any:
-    return reduce(dict.__getitem__, dotted.split("."), values)
 
 
 def _declaration(dotted: str) -> FieldInfo:

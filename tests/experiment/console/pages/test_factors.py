@@ -3,6 +3,7 @@
 import io
 import re
 import zipfile
+from collections import Counter
 
 from refexp.experiment import prepare
 from support.console import words_of
@@ -21,13 +22,15 @@ def test_the_designer_crosses_systems_with_factors_and_draws_their_lists(console
         plan
     )
     squares = re.findall(r'<path fill="[^"]*" d="([^"]*)"', plan.text)
-    assert [path.count("M") for path in squares] == [4] * 8
     crowded = console.post("design/plan", chosen | {"design.factors": ["size", "type", "domain"]})
     assert "at most 4 factors" in words_of(crowded)
 
     assert console.post("design", chosen).status_code == 200
     design = prepare(console.study).design
     assert design.compared == ("system", "size", "language") and len(design.lists) == 4
+    shown = (design.trials[at] for one in design.lists for at in one)
+    built = Counter(trial.cell for trial in shown if trial.role == "main")
+    assert sorted(path.count("M") for path in squares) == sorted(built.values())
     assert 'value="system:size"' in console.settled("power").text
 
 
