@@ -100,9 +100,9 @@ class Equations:
     @cached_property
     def _meeting(self) -> csr_array:
         """The weight of the trials that each slot has with each row and system."""
-        by_slot, rows = self._layout.sum_by_slot, self._layout.sum_by_row_system.shape[0]
+        by_slot = self._layout.sum_by_slot
         entries = self._weights[by_slot.indices], self._layout.row_system[by_slot.indices]
-        return csr_array((*entries, by_slot.indptr), (by_slot.shape[0], rows))
+        return csr_array((*entries, by_slot.indptr), (self._private.size, self._shrink.size))
 
     @cached_property
     def _on_systems(self) -> Floats:

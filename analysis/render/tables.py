@@ -4,7 +4,6 @@ import csv
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
@@ -70,10 +69,15 @@ def write_frame(path: Path, frame: pd.DataFrame) -> None:
             file.write("\n".join(map(",".join, zip(*columns, strict=True))) + "\n")
 
 
+class _Lines(list[str]):
+    def write(self, line: str) -> None:
+        self.append(line)
+
+
 def _as_csv(cells: pd.Series) -> list[str]:
+    """A missing value has the code -1. A second, empty cell keeps a lone one from being quoted."""
     codes, values = pd.factorize(cells)
-    lines: list[str] = []
-    writer = csv.writer(SimpleNamespace(write=lines.append), lineterminator="\n")
+    writer = csv.writer(lines := _Lines(), lineterminator="\n")
     writer.writerows((escape_cell(value), None) for value in [*values.tolist(), None])
     return np.array([line.removesuffix(",\n") for line in lines], object)[codes].tolist()
 

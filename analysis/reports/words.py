@@ -56,12 +56,13 @@ def _finding(rivals: pd.DataFrame, items: int) -> Finding:
     best = rivals.index[leads["chrf"]]
     feat = "came closest in words, with" if len(rivals) > 1 else "scored"
     evidence = f"That is the mean over {count(items, 'item')}."
-    if others := [
-        f"{listing(rivals.index[leads[name]])} by {title}"
-        for name, title in TEXT_METRICS.items()
-        if not leads.loc[best, name].any()
-    ]:
-        evidence += f" The metrics disagree: the closest is {listing(others)}."
+    others: dict[str, list[str]] = {}  # the metrics by which other systems lead
+    for name, title in TEXT_METRICS.items():
+        if leads[name].any() and not leads.loc[best, name].any():
+            others.setdefault(listing(rivals.index[leads[name]]), []).append(title)
+    if others:
+        leaders = "; ".join(f"{who} by {listing(titles)}" for who, titles in others.items())
+        evidence += f" Other metrics favour others: {leaders}."
     return Finding(
         f"{listing(best)} {feat} chrF {FORMATS['chrf'](rivals['chrf'].max())}.", evidence
     )

@@ -36,7 +36,7 @@ def _varies(both: pd.DataFrame) -> bool:
 
 
 def _pearson(pair: Floats) -> tuple[float, ...]:
-    n, r = pair.shape[1], np.corrcoef(pair)[0, 1]
+    n, r = pair.shape[1], np.corrcoef(pair[0], pair[1])[0, 1]
     return r, _p_of_t(r, n), *_interval(r, n, 1)
 
 

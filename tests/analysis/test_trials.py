@@ -34,6 +34,11 @@ def test_a_time_out_keeps_neither_time_nor_answer_but_an_untimed_answer_counts()
     assert trials["correct"].dropna().to_list() == [0, 1]
 
 
+def test_an_exports_ratings_are_read_in_any_letter_case():
+    trials = read(f"{HEAD},SYNTHETIC_REFERENCES,RATING_CLARITY\np,i,a,800,0,5")
+    assert trials["rating_clarity"].to_list() == [5]
+
+
 def test_empty_cells_as_r_writes_them_flag_nothing():
     trials = read(f"{HEAD},flags\np,1,a,900,NA\np,2,a,800,0\np,3,a,700,hidden\n")
     assert apply_exclusions(trials).trials["item"].to_list() == ["1", "2"]
