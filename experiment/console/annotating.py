@@ -26,6 +26,7 @@ from ..storage.designs import StoredPictures, read_design, read_status
 from ..study.folder import Study
 from ..study.jobs import JOBS_FOLDER, jobs_held
 from ..study.materials import write_materials
+from ..study.sources import digest_of
 lazy from ..design.materials import undescribed
 
 
@@ -94,6 +95,17 @@ def _read(folder: Path, _state: object) -> Scenery:
     return Scenery(corpus, {item.id: item for item in undescribed(corpus.items)})
 
 
+def annotations_in(folder: Path) -> Mapping[Key, Annotation]:
+    """Confirming one asks several times, so the sheet is parsed again only once it has changed."""
+    sheet = folder / SHEET
+    return _parsed(sheet, digest_of(sheet)) if sheet.exists() else {}
+
+
+@lru_cache(maxsize=4)
+def _parsed(sheet: Path, _digest: str) -> Mapping[Key, Annotation]:
+    return read_annotations(sheet)
+
+
 def alike(one: Annotation, among: Iterable[Annotation], scenery: Scenery) -> list[Annotation]:
     """It, and the proposals for other speakers' same words about the same scene."""
     words, item = one.key[1], scenery.item_of(one)
@@ -103,7 +115,7 @@ def alike(one: Annotation, among: Iterable[Annotation], scenery: Scenery) -> lis
 
 def confirm(study: Study, folder: Path, key: Key, meaning: Description) -> None:
     with jobs_held(study.folder):
-        rows, scenery = read_annotations(folder / SHEET), scenery_of(study, folder)
+        rows, scenery = dict(annotations_in(folder)), scenery_of(study, folder)
         if key not in rows:
             raise InputError("That description is no longer there. Its speaker may have withdrawn.")
         scenery.require_known(meaning, rows[key].meaning)

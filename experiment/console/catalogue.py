@@ -110,6 +110,7 @@ def take_catalogue(settings: Settings, folder: Path) -> Catalogue:
         undescribed,
     )
     from ..design.outside import read_outside
+    from ..design.places import has_lost_its_places
     from ..design.selection import set_aside
 
     corpus = study_corpus(settings, folder)
@@ -119,7 +120,11 @@ def take_catalogue(settings: Settings, folder: Path) -> Catalogue:
     (outside, practice), spoken = read_outside(settings, folder, corpus), languages(corpus.lexicons)
     language = settings.language if settings.language in spoken else spoken[0]
     human = load_materials(Settings(systems=["human"], language=language), folder, corpus).usable
-    in_words = {item.id for item in corpus.items if any(one.text for one in item.references)}
+    in_words = {
+        item.id
+        for item in corpus.items
+        if any(one.text for one in item.references) and not has_lost_its_places(item)
+    }
     described = {"human": {item.id for item in human}, "human-words": in_words} | {
         system.name: {item.id for item in corpus.items if system.can_describe(item)}
         for system in outside

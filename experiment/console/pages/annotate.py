@@ -12,16 +12,14 @@ from ....errors import InputError
 from ....files.pictures.picture import data_url
 from ....frozen.base import short_hash
 from ....generation.corpora.materials.annotations import (
-    SHEET,
     Annotation,
-    read_annotations,
 )
 from ....generation.corpora.materials.references import spelled
 from ....generation.notation import format_description, parse_description
 from ....generation.scene import Description
 from ....generation.spelling import fold_name
 from ...study.jobs import discard_downloads, find_job
-from ..annotating import Scenery, alike, annotated_folder, confirm, scenery_of
+from ..annotating import Scenery, alike, annotated_folder, annotations_in, confirm, scenery_of
 from ..background import ensure_job
 from . import work
 from .frame import go, number_in, one_line, require_unlaunched, show, study
@@ -85,7 +83,7 @@ def _folder() -> Path:
 
 def _rows(folder: Path) -> dict[str, Annotation]:
     """By a name that can stand in an address, where nobody's words should."""
-    return {_name(one): one for one in read_annotations(folder / SHEET).values()}
+    return {_name(one): one for one in annotations_in(folder).values()}
 
 
 def _name(row: Annotation) -> str:
