@@ -30,14 +30,15 @@ from refexp.experiment.study.drafting import create_draft
 
 ROOMS = Path(__file__).with_name("rooms")
 WIDTH, HEIGHT = 1366, 768
-SAVED_WIDTH, COLOURS = 1024, 128
+SAVED_WIDTH, COLOURS = 1024, 256
 PATIENCE_MS = 120_000
 
 
-def save(page: Page, file: Path) -> None:
-    shot = Image.open(io.BytesIO(page.screenshot())).convert("RGB")
+def save(page: Page, file: Path, whole: bool = False) -> None:
+    shot = Image.open(io.BytesIO(page.screenshot(full_page=whole))).convert("RGB")
     shot.thumbnail((SAVED_WIDTH, HEIGHT), Image.Resampling.LANCZOS)
-    shot.quantize(COLOURS, kmeans=1).save(file, optimize=True)
+    # The other methods give white cards and their grey ground one colour.
+    shot.quantize(COLOURS, Image.Quantize.MAXCOVERAGE).save(file, optimize=True)
 
 
 def console(page: Page, address: str, study: Study, until: str) -> None:
@@ -76,7 +77,7 @@ def main(out: Path) -> None:
         save(page, out / "report.png")
         with Study(folder) as study, served(study) as address:
             console(page, address, study, until=".square")
-            save(page, out / "designer.png")
+            save(page, out / "designer.png", whole=True)
             trial(page, address, study)
             save(page, out / "trial.png")
         create_draft(Path(scratch, "my-study"))

@@ -64,7 +64,7 @@ def test_one_key_confirms_the_least_certain_and_other_keys_correct_it(new_tabs, 
     speak(study, lambda one: next(unclear, in_words(one)))
     leaver, _ = speak(study), speak(study)
     doubtful = min(annotate_study(study), key=lambda one: one.confidence)
-    page = new_tabs(study)("annotate")
+    page = new_tabs(study, quick=True)("annotate")
 
     def confirmed():
         sheet = pd.read_csv(study.folder / "annotations.csv")

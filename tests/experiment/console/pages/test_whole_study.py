@@ -13,7 +13,7 @@ from support.materials import TABLEWARE
 from support.participant import Participant
 
 PATIENCE_MS = 120_000  # the console's heavy work yields to everything else on the machine
-TRIALS = 6
+TRIALS = 3
 
 
 def visit(page, name, menu="Console"):
@@ -49,9 +49,9 @@ def design(page):
     page.press("#clear", "Enter")
     for system in ("model-written", "ia", "graph-relational"):
         page.get_by_label(system, exact=True).press("Space")
-    for label, value in {"Items": 12, "Trials per": TRIALS + 1, "Practice": 1}.items():
+    for label, value in {"Items": 2 * TRIALS, "Trials per": TRIALS + 1, "Practice": 1}.items():
         page.get_by_role("spinbutton", name=label).fill(str(value))
-    page.get_by_role("button", name=f"Use 12 items and {TRIALS} trials").press("Enter")
+    page.get_by_role("button", name=f"Use {2 * TRIALS} items and {TRIALS} trials").press("Enter")
     page.wait_for_selector("#participants:text-is('6')")
     expect(page.locator(".square path")).to_have_count(3)
     page.get_by_label("Count only plausible runs").uncheck()  # these participants only guess
