@@ -30,15 +30,14 @@ from refexp.experiment.study.drafting import create_draft
 
 ROOMS = Path(__file__).with_name("rooms")
 WIDTH, HEIGHT = 1366, 768
-SAVED_WIDTH, COLOURS = 1024, 256
+SAVED_WIDTH = 1024
 PATIENCE_MS = 120_000
 
 
 def save(page: Page, file: Path, whole: bool = False) -> None:
     shot = Image.open(io.BytesIO(page.screenshot(full_page=whole))).convert("RGB")
     shot.thumbnail((SAVED_WIDTH, HEIGHT), Image.Resampling.LANCZOS)
-    # The other methods give white cards and their grey ground one colour.
-    shot.quantize(COLOURS, Image.Quantize.MAXCOVERAGE).save(file, optimize=True)
+    shot.save(file, optimize=True)
 
 
 def console(page: Page, address: str, study: Study, until: str) -> None:
