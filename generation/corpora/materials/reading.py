@@ -1,6 +1,6 @@
 """Reads a researcher's own materials: spreadsheets, pictures and lexicons in one folder.
 
-The format is described in docs/own-materials.md.
+The format is described in docs/reference/corpora.md.
 """
 
 import re

@@ -36,7 +36,7 @@ def documented_nginx(folder, study_port):
     openssl, port = need(shutil.which("openssl"), "openssl"), free_port()
     command = [openssl, *CERTIFICATE.split(), "-out", "fullchain.pem", "-keyout", "privkey.pem"]
     subprocess.run(command, cwd=folder, check=True, capture_output=True)
-    manual = (ROOT / "docs" / "deployment.md").read_text(encoding="utf-8")
+    manual = (ROOT / "docs/how-to/servers.md").read_text(encoding="utf-8")
     recipe = re.search(r"```text\n(server \{.*?)```", manual, re.S)[1]
     for theirs, ours in {
         "listen 443": f"listen 127.0.0.1:{port}",
