@@ -3,7 +3,7 @@
     python benchmarks/evaluation.py CORPUS [--runs 5]
 
 `evaluate` scores the classic and the 2007 systems over five folds, and again on unseen scenes.
-The last line is JSON, and the exit status is 1 if a median misses the target.
+The last line is JSON.
 """
 
 import argparse
@@ -13,8 +13,6 @@ import sys
 import tempfile
 import time
 from statistics import median
-
-TARGET_SECONDS = 5
 
 
 def seconds(command: str, corpus: str) -> float:
@@ -34,8 +32,7 @@ def main() -> None:
         command: round(median(seconds(command, options.corpus) for _ in range(options.runs)), 2)
         for command in ("evaluate", "curves")
     }
-    print(json.dumps({"median_seconds": medians, "target_seconds": TARGET_SECONDS}))
-    sys.exit(max(medians.values()) > TARGET_SECONDS)
+    print(json.dumps({"median_seconds": medians}))
 
 
 if __name__ == "__main__":

@@ -10,7 +10,6 @@ from operator import or_
 
 from ..errors import InputError
 from .scene import AttributeSet, Property, Scene
-from .scene import alphabetical as alphabetical
 
 SEARCH_BUDGET = 2_000_000  # steps for one scene
 

@@ -41,7 +41,7 @@ SAMPLES = {
 # choices = ["yes", "no"]
 """,
 }
-OTHERS = "These are the settings that this kind of study needs. docs/study-file.md has them all."
+OTHERS = "These settings suit this kind of study. docs/reference/study-file.md has them all."
 
 
 def read_settings(path: Path) -> Settings:

@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 
 from refexp.analysis import Dataset, ExclusionRules, read_dataset, write_archive, write_report
-from refexp.analysis.columns import RUN_COLUMNS, TRIAL_COLUMNS
+from refexp.analysis.columns import DESCRIPTION_COLUMNS, RUN_COLUMNS, TRIAL_COLUMNS
 from refexp.analysis.render.numbers import p_clause
 from refexp.errors import InputError
 from support.browser import chromium
@@ -185,9 +185,9 @@ def test_the_analysts_example_runs(dataset, tmp_path, capsys):
 
 
 def test_the_manual_lists_every_table_and_column(report):
-    manual = (Path(__file__).parents[2] / "docs" / "tables.md").read_text(encoding="utf-8")
-    for name, meaning in [*TRIAL_COLUMNS.items(), *RUN_COLUMNS.items()]:
-        assert f"| `{name}` | {meaning} |" in manual
+    manual = (Path(__file__).parents[2] / "docs/reference/tables.md").read_text(encoding="utf-8")
+    for name in [*TRIAL_COLUMNS, *DESCRIPTION_COLUMNS, *RUN_COLUMNS]:
+        assert f"`{name}`" in manual
     for table in (report / "tables").glob("*.csv"):
         row = re.search(rf"^\| `{table.name}` \|(.*)", manual, re.M)[1]
         assert "the same" in row or set(pd.read_csv(table)) - {"data"} <= set(

@@ -13,7 +13,7 @@ from support.mixed import latin_trials, r_case
 
 
 def brute_force(trials, sds, a, b):
-    """The pair's standard error and df, by dense algebra from the definitions in docs/models.md."""
+    """The pair's standard error and df, by dense algebra from the manual's definitions."""
 
     def same(*columns):
         level = trials.groupby(list(columns)).ngroup().to_numpy()
