@@ -4,18 +4,16 @@ import re
 import runpy
 import shlex
 import shutil
-from operator import attrgetter
+from importlib import import_module
 from pathlib import Path
 
 import click
 import pytest
 from click.testing import CliRunner
 
-import refexp.experiment
-import refexp.generation
-import refexp.realiser
 from refexp.cli import main
 from refexp.experiment.settings.studyfile import setting_names
+from refexp.realiser import realise
 
 ROOT = Path(__file__).resolve().parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
@@ -60,7 +58,7 @@ def test_the_examples_on_a_page_run(page, request, tmp_path, monkeypatch, unsave
 def test_the_example_lexicon_gives_its_words(tmp_path):
     block = re.search(r"```toml\n(.*?)```", TEXTS["docs/reference/lexicons.md"], re.S)[1]
     (file := tmp_path / "lexicon.toml").write_text(block, encoding="utf-8")
-    said = refexp.realiser.realise("type=mug; colour=yellow; pattern=dots", lexicons=[file])
+    said = realise("type=mug; colour=yellow; pattern=dots", lexicons=[file])
     assert said == "the yellow mug with dots"
 
 
@@ -79,7 +77,8 @@ def test_the_index_has_each_command_with_its_options_and_function(name):
     flags = {flag for one in options for flag in (*one.opts, *one.secondary_opts)}
     assert listed <= flags <= listed | shared
     for function in re.findall(r"`([\w.]+)`", row.split("|")[-2]):
-        assert callable(attrgetter(function)(refexp if "." in function else refexp.experiment))
+        package, _, own = function.rpartition(".")
+        assert callable(getattr(import_module(f"refexp.{package or 'experiment'}"), own))
 
 
 def test_every_setting_is_documented():

@@ -1,6 +1,5 @@
 """A table of results: exact in CSV, rounded on the page and in LaTeX."""
 
-import csv
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -8,11 +7,11 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from ...files.output import escape_cell, write_csv
+from ...files.output import write_csv
 from .latex import PREAMBLE, latex
 from .numbers import Format, Words, bounded, decimals, degrees, p_value, text, whole
 
-ROWS_AT_ONCE = 50_000
+ROWS_AT_ONCE = 10_000
 
 Columns = dict[str, tuple[str, Format]]
 
@@ -60,26 +59,7 @@ def frame_rows(frame: pd.DataFrame) -> Iterator[Iterable[object]]:
 
 
 def write_frame(path: Path, frame: pd.DataFrame) -> None:
-    """As `write_csv`, into a draft folder. A million rows of scores hold few different values,
-    so each is put into text only once."""
-    write_csv(path, frame.columns.to_list(), ())
-    with path.open("a", encoding="utf-8", newline="") as file:
-        for at in range(0, len(frame), ROWS_AT_ONCE):
-            columns = [_as_csv(cells) for _, cells in frame.iloc[at : at + ROWS_AT_ONCE].items()]
-            file.write("\n".join(map(",".join, zip(*columns, strict=True))) + "\n")
-
-
-class _Lines(list[str]):
-    def write(self, line: str) -> None:
-        self.append(line)
-
-
-def _as_csv(cells: pd.Series) -> list[str]:
-    """A missing value has the code -1. A second, empty cell keeps a lone one from being quoted."""
-    codes, values = pd.factorize(cells)
-    writer = csv.writer(lines := _Lines(), lineterminator="\n")
-    writer.writerows((escape_cell(value), None) for value in [*values.tolist(), None])
-    return np.array([line.removesuffix(",\n") for line in lines], object)[codes].tolist()
+    write_csv(path, frame.columns.to_list(), frame_rows(frame))
 
 
 def write_tables(tables: Sequence[Table], folder: Path, mark: str = "") -> None:

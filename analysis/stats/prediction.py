@@ -1,4 +1,4 @@
-"""How well automatic measures predict what listeners do. docs/reference/measures.md has the method."""
+"""How well automatic measures predict what listeners do, as in docs/reference/measures.md."""
 
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple

@@ -14,9 +14,7 @@ from typing import Any
 
 from ... import experiment
 from ...errors import InputError
-from ...files.names import column_key
 from ...generation.corpora.materials.annotations import SHEET
-from ...generation.corpora.materials.sheets import NOTES
 from ...progress import Progress
 from ..llm.calls import Asking, CallsNeededError
 from ..llm.describer import failures
@@ -29,8 +27,7 @@ from .catalogue import take_catalogue
 from .downloads import study_stamp
 from .phrasebook import other_languages
 from .uploads import METRICS
-lazy from ...files.tables import read_table
-lazy from ..design.sheet import BLANKS, OWN
+lazy from ..design.sheet import read_cells
 
 FILES = {  # the others are CSV
     "archive": ("archive", "zip"),
@@ -45,9 +42,7 @@ def catalogue(study: Study, _out: Path, _progress: Progress) -> dict[str, Any]:
 
 
 def columns(study: Study, _out: Path, _progress: Progress) -> dict[str, bool]:
-    table = read_table(study.folder / study.settings.sheet, ["item"], OWN).replace(BLANKS, "")
-    others = (name for name in table.columns if name not in OWN and table[name].any())
-    return {name: column_key(name) not in NOTES for name in others}
+    return read_cells(study.folder / study.settings.sheet)[1]
 
 
 def review(study: Study, _out: Path, progress: Progress) -> dict[str, Any]:

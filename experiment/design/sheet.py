@@ -4,6 +4,8 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import get_args
 
+import pandas as pd
+
 from ...analysis.columns import factor_names
 from ...errors import InputError, suggest
 from ...files.names import column_key, in_one_spelling
@@ -21,12 +23,18 @@ BLANKS = ["NA", "N/A", "#N/A", "NaN"]  # as R and spreadsheets write an empty ce
 NO_FACTOR = "If a column is no factor, name those that are in design.factors."
 
 
+def read_cells(path: Path) -> tuple[pd.DataFrame, dict[str, bool]]:
+    """With the researcher's own columns, and whether each is a factor while none is named."""
+    table = read_table(path, ["item"], OWN, most_rows=MOST_ROWS).replace(BLANKS, "")
+    others = (name for name in table.columns if name not in OWN and table[name].any())
+    return table, {name: column_key(name) not in NOTES for name in others}
+
+
 def read_sheet(path: Path, corpus: Corpus, named: Collection[str]) -> list[Stimulus]:
     """Every other column but notes is a factor, unless some are `named`. The rest are exported."""
-    table = read_table(path, ["item"], OWN, most_rows=MOST_ROWS).replace(BLANKS, "")
-    others = [name for name in table.columns if name not in OWN and table[name].any()]
+    table, others = read_cells(path)
     chosen = [name for name in others if column_key(name) in map(column_key, named)]
-    chosen = chosen or [name for name in others if column_key(name) not in NOTES]
+    chosen = chosen or [name for name, is_factor in others.items() if is_factor]
     try:
         factors = dict(zip(chosen, factor_names(chosen), strict=True))
     except InputError as error:

@@ -11,9 +11,7 @@ from flask.typing import ResponseReturnValue
 from ....errors import InputError
 from ....files.pictures.picture import data_url
 from ....frozen.base import short_hash
-from ....generation.corpora.materials.annotations import (
-    Annotation,
-)
+from ....generation.corpora.materials.annotations import Annotation
 from ....generation.corpora.materials.references import spelled
 from ....generation.notation import format_description, parse_description
 from ....generation.scene import Description
