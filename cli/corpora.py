@@ -10,6 +10,12 @@ import click
 
 from .models import SEES, leave_to_ask, model_options, take_model
 from .options import PATH, SPLIT, comma_list, progress_bar, system_list
+lazy from .. import experiment, realiser
+lazy from ..experiment.offline.generate import generate as write_descriptions
+lazy from ..experiment.offline.model_outputs import model_system
+lazy from ..experiment.study.folder import is_study
+lazy from ..generation.corpora.inventory import count_with_examples, take_inventory
+lazy from ..generation.corpora.loading import load_corpus
 
 
 @click.command()
@@ -22,9 +28,6 @@ def corpus(path: str, split: str, as_json: bool) -> None:
     PATH is TUNA, COCO, RefCOCO, parquet, a sheet of regions, own materials, a zip of one of these,
     or "builtin".
     """
-    from ..generation.corpora.inventory import take_inventory
-    from ..generation.corpora.loading import load_corpus
-
     found = take_inventory(load_corpus(path, split=split))
     if as_json:
         click.echo(json.dumps(asdict(found), indent=2))
@@ -74,11 +77,6 @@ def generate(
 
     No system describes an item that it was trained on.
     """
-    from ..experiment.offline.generate import generate as write_descriptions
-    from ..experiment.offline.model_outputs import model_system
-    from ..generation.corpora.inventory import count_with_examples
-    from ..generation.corpora.loading import load_corpus
-
     if not (model := take_model(options)) and systems is None:
         raise click.UsageError("Name --systems, or a --model.")
     items, systems = load_corpus(source, split=split), systems or []
@@ -126,10 +124,6 @@ def annotate(source: str, out: Path, train: str | None) -> None:
     CORPUS may also be a study in which people describe. No proposal rests on its own item's
     annotation.
     """
-    from .. import experiment, realiser
-    from ..experiment.study.folder import is_study
-    from ..generation.corpora.loading import load_corpus
-
     training = load_corpus(train) if train else None
     with progress_bar("Annotating") as progress:
         if is_study(Path(source)):

@@ -9,7 +9,16 @@ import click
 
 from ..generation.scene import Corpus
 from .options import PATH, comma_list, progress_bar, system_list
+lazy from ..analysis.reports.wording import provenance
 lazy from ..experiment.design.outside import PRACTICE
+lazy from ..experiment.offline.curves import learning_curves
+lazy from ..experiment.offline.evaluate import evaluate as write_evaluation
+lazy from ..experiment.offline.remarks import informed, origins
+lazy from ..generation.algorithms.registry import CHALLENGE_SYSTEMS, CLASSIC_SYSTEMS
+lazy from ..generation.corpora.loading import load_corpus
+lazy from ..generation.filters import Filters
+lazy from ..generation.outputs import read_system_outputs
+lazy from ..generation.scoring.text import TextScores
 
 SPLITS = ("items", "speakers", "scenes")
 
@@ -67,13 +76,6 @@ def evaluate(
 
     No system describes an item that it was trained on.
     """
-    from ..experiment.offline.evaluate import evaluate as write_evaluation
-    from ..generation.algorithms.registry import CHALLENGE_SYSTEMS, CLASSIC_SYSTEMS
-    from ..generation.corpora.loading import load_corpus
-    from ..generation.filters import Filters
-    from ..generation.outputs import read_system_outputs
-    from ..generation.scoring.text import TextScores
-
     corpus, tested = load_corpus(source), load_corpus(test) if test else None
     listed = (system for path in outputs for system in read_system_outputs(path, tested or corpus))
     outside = [system for system in listed if system.name.casefold() != PRACTICE]
@@ -133,10 +135,6 @@ def curves(
     **filters: Any,
 ) -> None:
     """Find out how many descriptions systems need to learn from."""
-    from ..experiment.offline.curves import learning_curves
-    from ..generation.corpora.loading import load_corpus
-    from ..generation.filters import Filters
-
     corpora, tests = ([load_corpus(path) for path in paths] for paths in (sources, test))
     with progress_bar("Training") as progress:
         means = learning_curves(
@@ -155,9 +153,6 @@ def curves(
 
 
 def _conclude(out: Path, systems: list[str], *corpora: Corpus | None) -> None:
-    from ..analysis.reports.wording import provenance
-    from ..experiment.offline.remarks import informed, origins
-
     for caution in provenance(origins(*corpora), informed(systems)):
         click.echo(caution)
     click.echo(f"Report: {out / 'report.html'}")

@@ -7,8 +7,11 @@ from pathlib import Path
 from typing import Any
 
 import click
+lazy from rich.console import Console
+lazy from rich.progress import Progress as Bars
 
 from ..progress import Progress
+lazy from .own_systems import import_system
 
 PATH = click.Path(path_type=Path)
 SEED = click.IntRange(0, 2**31 - 1)
@@ -25,8 +28,6 @@ def comma_list(_ctx: click.Context, _param: click.Parameter, text: str | None) -
 
 def system_list(ctx: click.Context, param: click.Parameter, text: str | None) -> list[Any] | None:
     """Option callback: names, and for each `module:Class` the researcher's own system."""
-    from .own_systems import import_system
-
     names = comma_list(ctx, param, text)
     return names and [import_system(name) if ":" in name else name for name in names]
 
@@ -62,9 +63,6 @@ def conditions(
 @contextmanager
 def progress_bar(label: str) -> Iterator[Progress]:
     """Yield a `progress(done, total)` callback that draws a bar on a terminal's standard error."""
-    from rich.console import Console
-    from rich.progress import Progress as Bars
-
     console = Console(stderr=True)
     with Bars(console=console, transient=True, disable=not console.is_terminal) as bar:
         task = bar.add_task(label, total=None)

@@ -6,6 +6,7 @@ import click
 
 from ..generation.spelling import parse_grid
 from .options import PATH
+lazy from ..realiser import phrases
 
 
 def _grid(_ctx: click.Context, _param: click.Parameter, text: str) -> tuple[int, int]:
@@ -23,8 +24,6 @@ def realise(
     attributes: tuple[str, ...], language: str, lexicons: tuple[Path, ...], grid: tuple[int, int]
 ) -> None:
     """Print the phrase for a set of attributes, such as type=chair colour=red."""
-    from ..realiser import phrases
-
     click.echo(phrases.realise("; ".join(attributes), language, lexicons, grid))
 
 

@@ -8,6 +8,8 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
+lazy from openpyxl import load_workbook  # slow to import, and most tables are CSV
+
 from ..errors import InputError
 from .ibex import ibex_rows, ibex_separator, is_ibex
 from .limits import MEGABYTE
@@ -64,8 +66,6 @@ def _split(content: bytes, separator: str) -> Iterator[list[str]]:
 
 
 def _worksheets(data: bytes, source: object, most_rows: int) -> list[Sheet]:
-    from openpyxl import load_workbook  # slow to import, and most tables are CSV
-
     package = checked_zip(io.BytesIO(data), source, MOST_UNPACKED_BYTES)
     for part in (name for name in package.namelist() if name.startswith("xl/worksheets/")):
         with package.open(part) as file:

@@ -7,6 +7,10 @@ from contextlib import suppress
 from itertools import chain, islice
 from pathlib import Path
 
+lazy from openpyxl import load_workbook
+lazy from xlsxwriter import Workbook  # slow to import, and most tables are CSV
+lazy from xlsxwriter.exceptions import FileCreateError
+
 from ..errors import InputError
 from .output import output_file
 from .sheets import ZIP, sheets_of
@@ -17,9 +21,6 @@ MOST_ROWS = 1_048_576  # Excel's limit
 
 def write_workbook(path: Path, columns: Sequence[str], rows: Iterable[Iterable[object]]) -> None:
     """Stream rows to one sheet. Text is stored as text, so none of it runs as a formula."""
-    from xlsxwriter import Workbook  # slow to import, and most tables are CSV
-    from xlsxwriter.exceptions import FileCreateError
-
     # Only the compressed workbook is held. On a full disk, a zip file of xlsxwriter's own would
     # stay open, and print a traceback as it is collected.
     packed = io.BytesIO()
@@ -45,8 +46,6 @@ def write_workbook(path: Path, columns: Sequence[str], rows: Iterable[Iterable[o
 
 def remove_rows(path: Path, unwanted: re.Pattern[str]) -> None:
     """Take out of every sheet the rows in which a cell has this."""
-    from openpyxl import load_workbook
-
     book = load_workbook(path)
     for sheet in book.worksheets:
         rows = enumerate(sheet.iter_rows(values_only=True), 1)

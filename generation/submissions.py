@@ -13,6 +13,7 @@ from .corpora.tuna import strings_in
 from .predictions import records_in
 from .scene import Columns
 from .spelling import label
+lazy from ..files.tables import MissingColumn, read_table
 
 JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
 SUFFIXES = (".xml", ".csv", ".tsv", ".xlsx", *JSON_SUFFIXES)  # in a folder, a .txt file is a note
@@ -36,8 +37,6 @@ class _Trial(NamedTuple):
 
 def read_entries(path: Path, problems: list[str]) -> list[Submitted]:
     """Every row and trial. Files of a folder that cannot be read are added to `problems`."""
-    from ..files.tables import MissingColumn  # imports pandas
-
     if not is_folder(path) and path.suffix.lower() not in (".xml", ".zip"):
         return list(_records(on_disk(path), path.stem) if _is_json(path) else _rows(path, None))
     rows, trials = [], []
@@ -78,8 +77,6 @@ def _is_xml(member: Member) -> bool:
 
 
 def _rows(path: Path, content: bytes | None) -> Iterator[Submitted]:
-    from ..files.tables import MissingColumn, read_table
-
     table = read_table(path, ["system", "item"], ["attributes", "phrase"], content=content)
     if "attributes" not in table and "phrase" not in table:
         raise MissingColumn(f"{path}: needs a column 'attributes', a column 'phrase', or both.")

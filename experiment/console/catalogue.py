@@ -16,6 +16,21 @@ from ...generation.search import SearchBudgetError
 from ..design.factors import Offer, offer_of, properties_of
 from ..displays.kinds import kind_for
 from ..settings.model import DesignSettings, Settings
+lazy from ...generation.algorithms.controlled import MINIMAL, redundant_attributes
+lazy from ...generation.algorithms.registry import CHALLENGE_SYSTEMS, system_names
+lazy from ...generation.corpora.inventory import take_inventory
+lazy from ...realiser.loading import languages
+lazy from ..design.materials import (
+    Materials,
+    load_materials,
+    sheet_offer,
+    study_corpus,
+    study_sheet,
+    undescribed,
+)
+lazy from ..design.outside import read_outside
+lazy from ..design.places import has_lost_its_places
+lazy from ..design.selection import set_aside
 
 MOST_OFFERED = 20  # levels of a property, and attributes to add to a minimal description
 MOST_EASY = 200  # practice and catch trials together
@@ -97,22 +112,6 @@ def _factor(name: str) -> str:
 
 
 def take_catalogue(settings: Settings, folder: Path) -> Catalogue:
-    from ...generation.algorithms.controlled import MINIMAL, redundant_attributes
-    from ...generation.algorithms.registry import CHALLENGE_SYSTEMS, system_names
-    from ...generation.corpora.inventory import take_inventory
-    from ...realiser.loading import languages
-    from ..design.materials import (
-        Materials,
-        load_materials,
-        sheet_offer,
-        study_corpus,
-        study_sheet,
-        undescribed,
-    )
-    from ..design.outside import read_outside
-    from ..design.places import has_lost_its_places
-    from ..design.selection import set_aside
-
     corpus = study_corpus(settings, folder)
     if settings.is_describing:
         corpus = replace(corpus, items=tuple(undescribed(corpus.items)))

@@ -27,6 +27,7 @@ from .catalogue import take_catalogue
 from .downloads import study_stamp
 from .phrasebook import other_languages
 from .uploads import METRICS
+lazy from ... import generation, realiser
 lazy from ..design.sheet import read_cells
 
 FILES = {  # the others are CSV
@@ -61,8 +62,6 @@ def simulate(study: Study, _out: Path, progress: Progress) -> int:
 
 
 def annotate(study: Study, _out: Path, progress: Progress) -> int:
-    from ... import generation, realiser
-
     folder = annotated_folder(study) or study.folder
     if folder == study.folder:
         return len(experiment.annotate_study(study, progress=progress))

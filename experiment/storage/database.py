@@ -16,6 +16,7 @@ from .faults import explained
 from .schema import REVISION
 from .scrubbing import Scrubber
 from .watch import Watch
+lazy from .migrations import upgrade  # Alembic is slow to import, and seldom needed
 
 LOCK_POLL_S = 0.001
 SCRUB_WAIT_S = 0.1  # long enough for a page that is being read, but not for an export
@@ -175,8 +176,6 @@ class Database:
                 )
             elif not self.file:
                 self._require_any_text(connection)
-        from .migrations import upgrade  # Alembic is slow to import, and seldom needed
-
         with self.writing() as connection:
             upgrade(connection, self.name)
 

@@ -22,6 +22,8 @@ from .jobs import discard_downloads, find_jobs
 from .sources import RELEASE, fingerprint, require_same_scenes, with_files_in_use
 from .texts import follow_task
 from .withdrawals import note_withdrawals, remove_backup_drafts
+lazy from ..design.building import build_design  # with the algorithms, which a server spares
+lazy from .corpus import require_readable_corpus
 
 CODE_LENGTH = 6
 
@@ -43,10 +45,6 @@ def prepare(
     built_from, repeats = designs.read_sources(study.db), study.settings.design.repeats
     if (sources := fingerprint(study, built_from)) != built_from:
         require_same_scenes(built_from, sources)
-        # These load the algorithms, which a server need not.
-        from ..design.building import build_design
-        from .corpus import require_readable_corpus
-
         built = build_design(
             study.settings, study.folder, study.texts(), asking=asking, progress=progress
         )

@@ -5,6 +5,8 @@ from collections.abc import Iterable, Mapping
 from io import BytesIO
 from pathlib import Path
 
+lazy from PIL import Image, ImageDraw  # a server needs no Pillow
+
 from ...files.output import write_csv
 from ...frozen.design import Design
 from ...frozen.display import Display, Thing
@@ -108,8 +110,6 @@ def _write_regions(
 
 def _regions(folder: Path, display: Display, pictures: Pictures) -> Iterable[tuple[object, ...]]:
     """Each thing's box, and any mask picture, in the photograph at the size that was sent."""
-    from PIL import Image, ImageDraw  # a server needs no Pillow
-
     backdrop = display.backdrop or ""
     scale = Image.open(BytesIO(pictures[backdrop])).width / display.width
     for place, thing in enumerate(display.things):

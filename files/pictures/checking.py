@@ -2,6 +2,8 @@
 
 from ...errors import InputError
 from .picture import Picture
+lazy from .raster import clean_raster  # with Pillow, which drawing does not need
+lazy from .vector import clean_svg
 
 MOST_BYTES = 10_000_000
 _BEFORE_MARKUP = b"\xef\xbb\xbf\xff\xfe\0 \t\r\n"  # byte order marks, and space in UTF-8 or 16
@@ -12,10 +14,6 @@ def checked_picture(name: str, data: bytes) -> Picture:
 
     The content decides the format, so the picture's suffix may differ from that of `name`.
     """
-    # These load Pillow, which drawing does not need.
-    from .raster import clean_raster
-    from .vector import clean_svg
-
     try:
         if not data:
             raise InputError("the file is empty. Save or copy it again.")

@@ -18,6 +18,7 @@ from ...study.lifecycle import withdraw
 from .frame import go, number_in, one_line, show, status, study
 from .results import shown_pool
 from .settings import invitation_link
+lazy from ...study.reconciliation import reconcile  # with pandas, which a server spares
 
 blueprint = Blueprint("monitor", __name__)
 
@@ -145,10 +146,6 @@ def release() -> ResponseReturnValue:
 @blueprint.post("/reconcile")
 def upload() -> ResponseReturnValue:
     """The export holds demographics, so it is read and not kept."""
-    from ...study.reconciliation import (
-        reconcile,  # loads pandas, which a server otherwise does without
-    )
-
     file = request.files.get("export")
     if file is None or not file.filename:
         raise InputError("Choose Prolific's export first.")

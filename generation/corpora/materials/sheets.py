@@ -8,6 +8,7 @@ from pathlib import Path
 from ....errors import MOST_PROBLEMS_SHOWN, suggest
 from ....files.names import in_one_spelling
 from ...spelling import fold_name, fold_value, label
+lazy from ....files.tables import read_table
 
 MOST_ROWS = 200_000
 MOST_NAMES_COMPARED = 2000
@@ -88,8 +89,6 @@ def read_sheet(
     path: Path, required: Sequence[str], optional: Sequence[str], open_ended: bool = False
 ) -> CheckedSheet:
     """Read a sheet without its notes. Only an `open_ended` one may have further columns."""
-    from ....files.tables import read_table
-
     table = read_table(path, required, optional, most_rows=MOST_ROWS)
     if "condition" in table:
         table["condition"] = in_one_spelling(table["condition"])

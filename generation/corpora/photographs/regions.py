@@ -13,6 +13,7 @@ from ...spelling import fold_value, label
 from ..materials.folder import REGIONS, SHEET_SUFFIXES, find_sheet
 from ..materials.references import item_name
 from .scenes import Gathering, in_words, of_category
+lazy from ....files.tables import read_table  # imports pandas
 
 BOX = ("x", "y", "width", "height")
 # Any other column is kept for the trial table.
@@ -28,8 +29,6 @@ def read_regions(path: Path) -> Corpus | None:
     sheet = find_sheet(path, REGIONS) if is_folder(path) else path
     if sheet is None or sheet.suffix.lower() not in SHEET_SUFFIXES:
         return None
-    from ....files.tables import read_table  # imports pandas
-
     table = read_table(sheet, ["item", "image"], OPTIONAL, numbers=BOX)
     if "mask" not in table and (lacking := [name for name in BOX if name not in table]):
         raise InputError(
