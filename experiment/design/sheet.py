@@ -4,17 +4,17 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import get_args
 
-import pandas as pd
+lazy import pandas as pd
 
 from ...analysis.columns import factor_names
 from ...errors import InputError, suggest
 from ...files.names import column_key, in_one_spelling
-from ...files.tables import read_table
 from ...frozen.design import Role
 from ...generation.corpora.materials.sheets import NOTES
 from ...generation.outputs import Vocabulary, checked_phrase
 from ...generation.scene import Corpus, Description, Item
 from .stimuli import SPOKEN, WRITTEN, Stimulus
+lazy from ...files.tables import read_table
 
 OWN = ("item", "role", "scene", "phrase", "audio")
 ROLES: dict[str, Role] = {role: role for role in get_args(Role)}

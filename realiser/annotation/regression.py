@@ -4,9 +4,9 @@ from collections.abc import Hashable, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
-from scipy.optimize import minimize
-from scipy.sparse import csr_array
-from scipy.special import expit
+lazy from scipy.optimize import minimize
+lazy from scipy.sparse import csr_array
+lazy from scipy.special import expit
 
 
 class Case(NamedTuple):
