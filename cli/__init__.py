@@ -1,6 +1,6 @@
 """The `refexp` command. Each subcommand is a thin call of a documented function.
 
-Command files import that function inside the command, so that `--help` stays instant.
+Command files import that function lazily, so that `--help` stays instant.
 """
 
 import atexit

@@ -25,11 +25,8 @@ def test_the_dependencies_are_exactly_what_the_source_imports():
     providers = packages_distributions()
     used = {name.lower().replace("_", "-") for module in modules for name in providers[module]}
     declared = {re.match(r"[\w-]+", line)[0] for line in settings["project"]["dependencies"]}
-    assert used - {"pandas-stubs"} == declared | {
-        "pyarrow",
-        "openai",
-        "resvg-py",
-    }  # which are extras
+    extras, for_openpyxl = {"pyarrow", "openai", "resvg-py"}, {"defusedxml"}
+    assert used - {"pandas-stubs"} == (declared | extras) - for_openpyxl
 
 
 def test_no_two_classes_share_a_name():

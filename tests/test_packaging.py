@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).resolve().parents[1]
-NOT_SHIPPED = {"benchmarks", "build", "demo", "dist", "docs", "examples", "tests"}
+NOT_SHIPPED = {"benchmarks", "build", "demo", "deploy", "dist", "docs", "examples", "tests"}
 TOP_FILES = ("*.py", "py.typed")
 
 
