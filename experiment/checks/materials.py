@@ -1,18 +1,17 @@
 """What is risky in the corpus and the other files that a design is built from."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
 from ...errors import InputError
 from ...files.guesses import guessed_readings
 from ...frozen.design import Design
 from ..design.easy import HOW_TO_SUPPLY, plain_trials
-from ..design.materials import Materials, load_materials
-from ..settings.model import Settings
+from ..design.materials import Materials
 from .concerns import Concern, grouped
 
 
-def check_materials(settings: Settings, folder: Path, design: Design) -> Iterator[Concern]:
+def check_materials(read: Callable[[], Materials], design: Design) -> Iterator[Concern]:
     if design.is_describing:
         return  # its corpus is still to be made
     if design.synthetic_references:
@@ -30,7 +29,7 @@ def check_materials(settings: Settings, folder: Path, design: Design) -> Iterato
             "program, and nobody has confirmed them. What systems learn, and Dice, rest on them.",
         )
     try:
-        materials = load_materials(settings, folder)
+        materials = read()
     except InputError:
         return  # a launched study does without its corpus
     yield from _training(materials, design)

@@ -1,6 +1,6 @@
 """A study from draft to closed. The command line and the console both call these."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from typing import Any, NamedTuple
 
@@ -23,6 +23,7 @@ from .sources import RELEASE, fingerprint, require_same_scenes, with_files_in_us
 from .texts import follow_task
 from .withdrawals import note_withdrawals, remove_backup_drafts
 lazy from ..design.building import build_design  # with the algorithms, which a server spares
+lazy from ..design.materials import Materials
 lazy from .corpus import require_readable_corpus
 
 CODE_LENGTH = 6
@@ -34,9 +35,16 @@ class Prepared(NamedTuple):
 
 
 def prepare(
-    study: StudyLike, progress: Progress | None = None, *, asking: Asking | None = None
+    study: StudyLike,
+    progress: Progress | None = None,
+    *,
+    asking: Asking | None = None,
+    read: Callable[[], Materials] | None = None,
 ) -> Prepared:
-    """The study's design: frozen once launched, and until then kept in step with its files."""
+    """The study's design: frozen once launched, and until then kept in step with its files.
+
+    A caller that needs the materials too can `read` them for both, since that may take long.
+    """
     study = open_study(study)
     status = designs.read_status(study.db)
     if status.launched:
@@ -46,7 +54,12 @@ def prepare(
     if (sources := fingerprint(study, built_from)) != built_from:
         require_same_scenes(built_from, sources)
         built = build_design(
-            study.settings, study.folder, study.texts(), asking=asking, progress=progress
+            study.settings,
+            study.folder,
+            study.texts(),
+            materials=read() if read else None,
+            asking=asking,
+            progress=progress,
         )
         require_readable_corpus(built.design)
         sources = with_files_in_use(study, sources, built.files)

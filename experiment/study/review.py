@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import cache
 
 from ...errors import InputError
 from ...frozen.design import INSTRUCTIONS, Design
@@ -11,6 +12,7 @@ from ..checks.concerns import Concern, grouped
 from ..checks.factors import check_factors, check_recordings
 from ..checks.materials import check_encodings, check_materials
 from ..checks.trials import check_trials
+from ..design.materials import load_materials
 from ..settings.paths import source_paths
 from ..settings.translation import TEXT_NAMES
 from ..storage.designs import read_consents, read_status
@@ -25,15 +27,16 @@ def check(study: StudyLike, progress: Progress | None = None) -> list[Concern]:
     design: Design | None = None
     files = [study.file, *(study.folder / f"{name}.md" for name in TEXT_NAMES)]
     files += study.folder.glob(f"{INSTRUCTIONS}-*.md")
+    read = cache(lambda: load_materials(study.settings, study.folder))
     try:
-        design, edits = prepare(study, progress)
+        design, edits = prepare(study, progress, read=read)
     except InputError as error:
         found = [Concern("error", "unbuilt", "The design cannot be built.", error.problems)]
     else:
         found = [Concern("warning", "edited", edit) for edit in edits]
         found += check_factors(design, read_status(study.db).repeats)
         found += check_recordings(design)
-        found += [*check_trials(design), *check_materials(study.settings, study.folder, design)]
+        found += [*check_trials(design), *check_materials(read, design)]
     with suppress(InputError):  # a file that cannot be read has been named above
         files += source_paths(study.settings, study.folder).values()
         found += _texts(study, design)

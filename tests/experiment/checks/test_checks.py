@@ -4,8 +4,9 @@ import pytest
 from click.testing import CliRunner
 
 from refexp.cli import main
-from refexp.experiment import Settings, Study, check, create_study, launch
+from refexp.experiment import Settings, Study, check, create_study, edit_study, launch
 from refexp.experiment.settings.studyfile import edit_settings, write_settings
+from refexp.generation import load_corpus
 from support.corpus_files import write_tree
 
 THINGS = {
@@ -173,3 +174,15 @@ def test_the_command_is_brief_and_fails_only_on_errors(tmp_path):
     broken = CliRunner().invoke(main, ["check", folder])
     assert broken.exit_code == 1
     assert broken.output.startswith("Error: The design cannot be built.")
+
+
+def test_building_and_checking_read_the_corpus_once(tmp_path, monkeypatch):
+    reads = []
+    with create_study(tmp_path / "study", systems=["ia", "greedy"]) as study:
+        edit_study(study, {"seed": 2})
+        monkeypatch.setattr(
+            "refexp.experiment.design.materials.load_corpus",
+            lambda source: reads.append(source) or load_corpus(source),
+        )
+        assert "unbuilt" not in [concern.topic for concern in check(study)]
+        assert len(reads) == 1
