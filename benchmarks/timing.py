@@ -133,7 +133,7 @@ def ours(folder: Path, materials: Path, shown: Shown, busy: bool) -> list[float]
     study = create_study(folder / "study", corpus=materials, outputs=[materials / "phrases.csv"])
     mark_as_demonstration(study)
     numbers = {"design.items": trials, "design.trials": trials, "design.practice": 0}
-    edit_settings(study.file, numbers | {"procedure.fixation_ms": 250})
+    edit_settings(study.file, numbers | {"design.filler_ratio": 0, "procedure.fixation_ms": 250})
     with serving(study.folder) as (port, _), browser(folder, busy) as (screen, page):
         page.goto(f"http://127.0.0.1:{port}/")
         for button in ("#agree", "#begin"):
