@@ -64,6 +64,7 @@ def main() -> None:
     parser.add_argument("--seed", type=int, default=secrets.randbelow(10**6))
     parser.add_argument("--persian", type=Path, help="bcogsci's df_persianE1, as CSV")
     options = parser.parse_args()
+    print(f"Seed {options.seed}", flush=True)  # first, so that a disagreement can be repeated
     rng = np.random.default_rng(options.seed)
     tables = {name: (simulate(shape, rng), shape.factors) for name, shape in SHAPES.items()}
     if options.persian:
