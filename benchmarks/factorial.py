@@ -27,7 +27,7 @@ SHAPES = {
 OURS = """
 import json, sys, time, pandas
 from refexp.analysis import time_model
-import statsmodels.stats.multitest  # as R loads its libraries before the clock starts
+import scipy.stats  # as R loads its libraries before the clock starts
 trials, start = pandas.read_csv("trials.csv"), time.perf_counter()
 model = time_model(trials, factors=sys.argv[1:])
 seconds, tests = time.perf_counter() - start, model.effects.tests

@@ -20,7 +20,7 @@ from granian.log import LogLevels
 
 from ...errors import InputError
 from ..storage.database import StorageError
-from ..study.folder import Study, StudyLike
+from ..study.folder import Study, StudyLike, folder_of
 from .app import trusting_proxy
 from .bodies import MOST_FILES, StallWatch
 from .greeting import greet_alone, greet_several
@@ -51,11 +51,11 @@ def serve(
     address = _free_address(host, port)
     site = f"http://{f'[{host}]' if ':' in host else host}:{port}"
     if isinstance(study, Study | Path | str):
-        mounts = [Mount(_folder_of(study), has_root=True)]
+        mounts = [Mount(folder_of(study), has_root=True)]
         opened = [greet_alone(study, site, announce)]
         note_served_alone(mounts[0].folder, port)
     else:
-        mounts = mount_by_name([_folder_of(one) for one in study], port)
+        mounts = mount_by_name([folder_of(one) for one in study], port)
         opened = greet_several(mounts, site, announce)
     announce("Press Ctrl-C to stop.")
     behind_proxy = behind_proxy or any(one.settings.server.behind_proxy for one in opened)
@@ -84,10 +84,6 @@ def serve(
     for one in opened:
         with one, suppress(StorageError), one.db.writing():
             pass
-
-
-def _folder_of(study: StudyLike) -> Path:
-    return study.folder if isinstance(study, Study) else Path(study)
 
 
 def _worker_app(

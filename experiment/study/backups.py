@@ -21,7 +21,7 @@ from ..storage.packing import packed_files
 from . import binding, withdrawals
 from .derived import forget_withdrawn
 from .drafting import is_vacant
-from .folder import STUDY_FILE, Study, StudyLike, is_study, open_study
+from .folder import STUDY_FILE, Study, StudyLike, folder_of, is_study, open_study
 from .jobs import discard_downloads
 from .withdrawals import BACKUPS_FOLDER
 
@@ -103,7 +103,7 @@ def restore(study: StudyLike, file: Path | str) -> Restored:
     What the study held is kept in its backups folder, and of its files only the missing ones are
     put back. A server may be running. A folder that is absent or empty gets the whole study.
     """
-    folder, file = study.folder if isinstance(study, Study) else Path(study), Path(file)
+    folder, file = folder_of(study), Path(file)
     if not (is_new := is_vacant(folder)):
         study = open_study(study)
     own = folder / binding.DATABASE_FILE

@@ -144,6 +144,11 @@ def is_study(path: Path) -> bool:
     return (path / STUDY_FILE).is_file()
 
 
+def folder_of(study: StudyLike) -> Path:
+    """Also of a study that is not there yet."""
+    return study.folder if isinstance(study, Study) else Path(study)
+
+
 def open_study(study: StudyLike) -> Study:
     return study if isinstance(study, Study) else Study(study)
 
