@@ -13,6 +13,8 @@ from .designs import Pool
 from .enrolment import UNKNOWN
 from .runs import RUNS, UNDER_WAY, Run
 
+type Row = sa.Row[*tuple[Any, ...]]
+
 RUNS_PER_PAGE = 25
 runs, responses = schema.run.c, schema.response.c
 
@@ -37,7 +39,7 @@ class RunSummary(NamedTuple):
     accuracy: float | None
     median_ms: float | None
     flags: Counter[str]  # with time-outs and missed catch trials
-    responses: list[sa.Row[Any]]
+    responses: list[Row]
 
 
 class Board:
@@ -76,12 +78,12 @@ class Board:
     def run(self, number: int) -> RunSummary | None:
         return next(iter(self._summaries(RUNS.where(runs.number == number))), None)
 
-    def _summaries(self, query: sa.Select[Any]) -> list[RunSummary]:
+    def _summaries(self, query: sa.Select[*tuple[Any, ...]]) -> list[RunSummary]:
         shown = ("run_id", "trial", "role", "outcome", "rt_ms", "flags", "text")
         with self._db.reading() as connection:
             query = query.add_columns(self._state).where(runs.pool == self._pool)
             found = connection.execute(query).all()
-            by_run: dict[int, list[sa.Row[Any]]] = {row.id: [] for row in found}
+            by_run: dict[int, list[Row]] = {row.id: [] for row in found}
             for response in connection.execute(
                 sa.select(*(responses[name] for name in shown))
                 .where(responses.run_id.in_(by_run))
@@ -91,7 +93,7 @@ class Board:
         return [_summarise(Run._make(row[:-1]), row.state, by_run[row.id]) for row in found]
 
 
-def _summarise(run: Run, state: str, sent: list[sa.Row[Any]]) -> RunSummary:
+def _summarise(run: Run, state: str, sent: list[Row]) -> RunSummary:
     main = [one for one in sent if one.role == "main"]
     right = [one.outcome == "correct" for one in main if one.outcome != "timeout"]
     times = [one.rt_ms for one in main if one.rt_ms is not None]
