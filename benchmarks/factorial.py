@@ -3,7 +3,9 @@
     python benchmarks/factorial.py [--runs 3] [--persian df_persianE1.csv]
 
 Each side is timed from the table in memory to its Type III tests, and as a whole process. Ours also
-makes its means and simple effects. The run fails unless the two sides' F and df agree.
+makes its means and simple effects. The run fails unless the two sides' F and df agree. If not, lmer
+may have stopped short. It then gets a second, untimed fit from our estimates, which must be better
+by its own criterion, and agree.
 """
 
 import argparse
@@ -13,6 +15,7 @@ import statistics
 import sys
 import tempfile
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -32,8 +35,15 @@ trials, start = pandas.read_csv("trials.csv"), time.perf_counter()
 model = time_model(trials, factors=sys.argv[1:])
 seconds, tests = time.perf_counter() - start, model.effects.tests
 found = {"seconds": seconds, "f": [*tests["statistic"]], "df": [*tests["df2"]]}
-print(json.dumps(found | {"formula": model.formula}))
+sds = model.variances.set_index("term")["sd"]
+print(json.dumps(found | {"formula": model.formula, "theta": (sds / sds["residual"]).to_dict()}))
 """
+AFEX = ["Rscript", str(Path(__file__).resolve().with_suffix(".R")), "trials.csv"]
+MOST_GAP = 0.02  # lmer's default optimiser is less exact than ours
+
+
+def gap(own: dict[str, Any], other: dict[str, Any]) -> float:
+    return float(np.abs(np.divide(own["f"] + own["df"], other["f"] + other["df"]) - 1).max())
 
 
 def measure(trials: pd.DataFrame, factors: list[str], runs: int) -> dict[str, float]:
@@ -43,19 +53,22 @@ def measure(trials: pd.DataFrame, factors: list[str], runs: int) -> dict[str, fl
         for _ in range(runs):
             ours = run_once([sys.executable, "-c", OURS, *factors], folder)
             own = json.loads(ours.output)
-            script = str(Path(__file__).resolve().with_suffix(".R"))
-            theirs = run_once(["Rscript", script, "trials.csv", own["formula"]], folder)
+            theirs = run_once([*AFEX, own["formula"]], folder)
             other = json.loads(theirs.output)
             seconds = {"ours": own["seconds"], "afex": other["seconds"]}
             seconds |= {"ours_process": ours.seconds, "afex_process": theirs.seconds}
             for name, value in seconds.items():
                 times.setdefault(name, []).append(value)
-    # lmer's default optimiser stops a little short of the optimum.
-    gap = float(np.abs(np.divide(own["f"] + own["df"], other["f"] + other["df"]) - 1).max())
-    if gap > 0.02:
-        sys.exit(f"The results differ: afex has {other}, and we {own}.")
+        found = {"trials": int(trials["rt_ms"].count()), "largest_gap": gap(own, other)}
+        if found["largest_gap"] > MOST_GAP:
+            second = run_once([*AFEX, own["formula"], json.dumps(own["theta"])], folder)
+            again = json.loads(second.output)
+            found["gap_from_our_start"] = gap(own, again)
+            found["criterion_gain"] = other["criterion"] - again["criterion"]
+            if found["gap_from_our_start"] > MOST_GAP or found["criterion_gain"] <= 0:
+                sys.exit(f"The results differ: afex has {other}, then {again}, and we {own}.")
     medians = {name: round(statistics.median(values), 3) for name, values in times.items()}
-    return medians | {"trials": int(trials["rt_ms"].count()), "largest_gap": round(gap, 5)}
+    return medians | {name: round(value, 5) for name, value in found.items()}
 
 
 def main() -> None:
