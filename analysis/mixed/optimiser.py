@@ -18,6 +18,7 @@ CAUTIOUS_STEPS, LARGEST_FALL = 3, 4
 DAMPING, TYPICAL_VALUE = 0.5, 0.3
 CLOSE_GAIN = 2.0  # a step that gains less deviance than this is near the optimum
 CONVERGED_GAIN = 1e-7  # the estimates are then within 0.0003 standard errors of it
+USUAL_CAUSE = "as happens when a design has too few trials"
 
 
 class FitFailed(ArithmeticError):
@@ -66,7 +67,7 @@ def minimise[P: Point](point: P, lower: Floats, most: Floats) -> P:
         values, deviance, gradient = point.values, point.deviance, point.gradient
         point = _descend(point, step, lower)
         if np.any(point.values > most):
-            raise RanAway("participants and items leave next to nothing for chance to explain")
+            raise RanAway(f"participants and items explain nearly everything, {USUAL_CAUSE}")
         if fresh := deviance - point.deviance > CLOSE_GAIN:
             hessian = _damped(point)
             continue
@@ -78,7 +79,7 @@ def minimise[P: Point](point: P, lower: Floats, most: Floats) -> P:
             change = share * change + (1 - share) * expected
         hessian = hessian + np.outer(change, change) / (moved @ change)
         hessian -= np.outer(expected, expected) / (moved @ expected)
-    raise FitFailed(f"the estimates had not settled after {MOST_STEPS} steps")
+    raise FitFailed(f"the estimates had not settled after {MOST_STEPS} steps, {USUAL_CAUSE}")
 
 
 def _damped(point: Point) -> Floats:

@@ -93,4 +93,5 @@ def _prose(words: str) -> Markup:
     """Escape text, set statistics in italics and `code` apart, and keep "p < .001" on one line."""
     html = STATISTIC.sub(r"<i>\1</i>", str(escape(words)))
     html = re.sub("`([^`]+)`", r"<code>\1</code>", html)
+    html = re.sub(r"(?<=</i>)(\([\d.,]+), ", r"\1,&nbsp;", html)  # F(1, 12.9)
     return Markup(re.sub(r" (=|&lt;|&gt;) ", r"&nbsp;\1&nbsp;", html))

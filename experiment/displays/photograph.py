@@ -84,10 +84,9 @@ class PhotographWithRegions(DisplayKind):
 
     def risks(self, display: Display, target: int) -> Iterator[tuple[str, str]]:
         yield from display.remarks.items()
-        if sqrt(area := display.area(target)) < SMALLEST_TARGET * max(
-            display.width, display.height
-        ):
-            yield "small", f"{area:.3g} pixels of {display.width} by {display.height}"
+        across = sqrt(display.area(target))
+        if across < SMALLEST_TARGET * max(display.width, display.height):
+            yield "small", f"{across:.0f} pixels across, in {display.width} by {display.height}"
         elif self.chance(display, target) > LARGEST_TARGET:
             yield "large", ""
 

@@ -54,7 +54,7 @@ def test_the_page_opens_with_the_effect_that_was_put_in(report):
     page = words(report / "report.html")
     assert f"Participants were faster with ia than with graph and {HOSTILE}." in page
     assert "No reliable difference in reading time was found." in page
-    assert "Only 11 of the 12 planned participants" in page
+    assert "only 11 of the 12 planned participants" in page
     assert (
         "Of 13 participants who consented, 11 entered the analysis. Of 288 stored trials, 261"
         in page

@@ -225,9 +225,8 @@ def _gaps(study: StudyRecord | None, tidy: pd.DataFrame, trials: pd.DataFrame) -
     people = trials["participant"].nunique()
     if study and people < (planned := study.design.counts.lists * study.repeats):
         gaps.append(
-            f"Only {people:,} of the {planned:,} planned participants are in "
-            "the analysis. The mixed models allow for the imbalance; the plain means and the 2007 "
-            "tests do not."
+            f"The analysis has only {people:,} of the {planned:,} planned participants. The mixed "
+            "models allow for the imbalance; the plain means and the 2007 tests do not."
         )
     timed = set(trials.loc[trials["rt_ms"].notna(), "system"].unique())
     if timed and (lost := [name for name in tidy["system"].cat.categories if name not in timed]):

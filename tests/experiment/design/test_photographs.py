@@ -155,7 +155,7 @@ def test_check_finds_what_is_wrong_with_files_in_use_regions_and_phrases(tmp_pat
         assert found({}).keys() == {"long", "unpaid", "unlisted"}
         assert found({})["long"].cases[0].startswith('b has 1, such as "very very')
         risky = found({12: [100, 170, 5, 6], 22: [380, 170, 40, 40], 32: [0, 0, 400, 299]})
-        assert risky["small"].cases == ("12: 30 pixels of 400 by 300",)
+        assert risky["small"].cases == ("12: 5 pixels across, in 400 by 300",)
         assert risky["outside"].cases == ("22: 22 over the edge",)
         assert risky["large"].cases == ("32",)
         assert "Item 42: its region is empty, or lies outside" in str(found({42: [400, 1, 9, 9]}))

@@ -3,9 +3,10 @@
 from refexp.experiment import annotate_study, launch
 from support.accessibility import axe_faults, faults, keyboard_faults
 from support.participant import Participant
-from support.runs import finish, newcomer
+from support.runs import finish, newcomer, prolific_export
 from support.sheets import sheet_study, spoken_rows
 from support.speakers import describing_study, speak
+from support.studies import prolific_id
 
 PHONE = {"width": 360, "height": 640}
 EXTRAS = {
@@ -76,6 +77,22 @@ def test_the_console(new_tabs, tmp_path):
     assert all(part.bounding_box()["width"] > 300 for part in _editor_on_a_phone(tab))
     page.context.clear_cookies()
     assert not faults_of(tab, "login")
+
+
+def test_reconciling_and_a_notice(new_tabs, new_study, page, tmp_path):
+    study = new_study({"recruitment.kind": "prolific", "recruitment.completion_code": "X"})
+    finish(study, newcomer(study, recruiter_id=prolific_id("a")))
+    tab = new_tabs(study, quick=True)
+    monitor = tab("monitor")
+    export = prolific_export(tmp_path / "export.csv", {"a": "RETURNED"})
+    monitor.set_input_files("#export", export)
+    press(monitor, "#reconcile")
+    monitor.wait_for_selector("#reconciled")
+    assert not faults(monitor)
+    page.goto(tab.server.url)
+    press(page, "#decline")
+    page.wait_for_selector("#declined")
+    assert not faults(page)
 
 
 def _editor_on_a_phone(tab):
