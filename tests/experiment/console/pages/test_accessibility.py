@@ -75,6 +75,8 @@ def test_the_console(new_tabs, tmp_path):
     finish(study, newcomer(study, recruiter_id="ABC"))
     assert not faults_of(tab, "monitor", "runs/1", "results")
     assert all(part.bounding_box()["width"] > 300 for part in _editor_on_a_phone(tab))
+    for other in page.context.pages:  # they would reload, and Chromium hangs if closed just then
+        other.close()
     page.context.clear_cookies()
     assert not faults_of(tab, "login")
 
