@@ -2,8 +2,10 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from math import sqrt
 from typing import Any, ClassVar
+from warnings import catch_warnings
 
 from ...errors import InputError
 from ...frozen.display import MOST_SIDE, Display, Thing
@@ -11,7 +13,7 @@ from ...generation.scene import Entity, Item, Scene
 from .base import DisplayKind, Hit, Press, RefusedError, label_of
 from .workbench import Workbench
 lazy from ...files.pictures.masks import mask_of_picture, mask_of_segmentation
-lazy from ...files.pictures.photographs import checked_photograph  # a server needs no Pillow
+lazy from ...files.pictures.photographs import ShownPhotograph, checked_photograph
 
 # These two are shares of the picture's longer side.
 TOLERANCE = 0.01
@@ -19,6 +21,7 @@ SMALLEST_TARGET = 0.02  # the side of a square of its area: 13 pixels of 640
 LARGEST_TARGET = 0.9  # of the picture's area
 OVERHANG_PX = 2  # rounding leaves many a box a little over the edge
 LEAST_PX = {"width": 300, "height": 170}  # a small phone has this, held either way
+THREADS = 3  # each may hold a photograph of several hundred megabytes
 
 
 class PhotographWithRegions(DisplayKind):
@@ -45,12 +48,25 @@ class PhotographWithRegions(DisplayKind):
         for item in items:
             by_file[item.scene.photograph.file if item.scene.photograph else ""].append(item)
         displays, problems = {}, []
-        for file, data in bench.folder.read(by_file):
+
+        def prepared(photograph: tuple[str, bytes]) -> tuple[str, ShownPhotograph | InputError]:
+            file, data = photograph
+            stated = by_file[file][0].scene.photograph
             try:
-                display = _display(by_file[file], file, data, bench)
-                displays |= {item.id: display for item in by_file[file]}
+                return file, checked_photograph(file, data, stated and stated.size)
             except InputError as error:
-                problems += error.problems
+                return file, error
+
+        # Pillow lets other threads run. Each swaps the warning filters, so those are restored here.
+        with catch_warnings(action="ignore"), ThreadPoolExecutor(THREADS) as pool:
+            for file, shown in pool.map(prepared, bench.folder.read(by_file), buffersize=THREADS):
+                try:
+                    if isinstance(shown, InputError):
+                        raise shown
+                    display = _display(by_file[file], file, shown, bench)
+                    displays |= {item.id: display for item in by_file[file]}
+                except InputError as error:
+                    problems += error.problems
         if problems:
             raise InputError(*problems)
         return displays
@@ -91,10 +107,9 @@ class PhotographWithRegions(DisplayKind):
             yield "large", ""
 
 
-def _display(items: Sequence[Item], file: str, data: bytes, bench: Workbench) -> Display:
+def _display(items: Sequence[Item], file: str, shown: ShownPhotograph, bench: Workbench) -> Display:
     """The one display of these items, which share the photograph `file`."""
     scene = items[0].scene
-    shown = checked_photograph(file, data, scene.photograph and scene.photograph.size)
     width, height = shown.size
     if max(shown.size) > MOST_SIDE:
         raise InputError(f"{file}: it is over {MOST_SIDE:,} pixels wide or high.")
