@@ -29,13 +29,16 @@ from ..study.materials import write_materials
 from ..study.sources import digest_of
 lazy from ..design.materials import undescribed
 
+# By its digest, each study's sheet as it was last read or written.
+_sheets: dict[Path, tuple[str, Mapping[Key, Annotation]]] = {}
+
 
 class Scenery(NamedTuple):
     corpus: Corpus
     items: dict[str, Item]  # by scene
 
-    def item_of(self, annotation: Annotation) -> Item | None:
-        name = annotation.key[0]
+    def item_of(self, key: Key) -> Item | None:
+        name = key[0]
         return self.items.get(name) or self.items.get(name.rpartition("/")[0])
 
     def drawn(self, item: Item) -> tuple[Display, Mapping[str, bytes]] | None:
@@ -96,21 +99,20 @@ def _read(folder: Path, _state: object) -> Scenery:
 
 
 def annotations_in(folder: Path) -> Mapping[Key, Annotation]:
-    """Confirming one asks several times, so the sheet is parsed again only once it has changed."""
-    sheet = folder / SHEET
-    return _parsed(sheet, digest_of(sheet)) if sheet.exists() else {}
+    """The sheet is parsed again only once something else has changed it."""
+    if not (sheet := folder / SHEET).exists():
+        return {}
+    now, (then, rows) = digest_of(sheet), _sheets.get(sheet, ("", {}))
+    if now != then:
+        _sheets[sheet] = now, (rows := read_annotations(sheet))
+    return rows
 
 
-@lru_cache(maxsize=4)
-def _parsed(sheet: Path, _digest: str) -> Mapping[Key, Annotation]:
-    return read_annotations(sheet)
-
-
-def alike(one: Annotation, among: Iterable[Annotation], scenery: Scenery) -> list[Annotation]:
+def alike(key: Key, rows: Mapping[Key, Annotation], scenery: Scenery) -> list[Key]:
     """It, and the proposals for other speakers' same words about the same scene."""
-    words, item = one.key[1], scenery.item_of(one)
-    same = (o for o in among if o.key[1] == words and scenery.item_of(o) is item)
-    return [other for other in same if other.meaning == one.meaning or not other.is_confirmed]
+    item, meaning = scenery.item_of(key), rows[key].meaning
+    same = (other for other in rows if other[1] == key[1] and scenery.item_of(other) is item)
+    return [one for one in same if rows[one].meaning == meaning or not rows[one].is_confirmed]
 
 
 def confirm(study: Study, folder: Path, key: Key, meaning: Description) -> None:
@@ -119,6 +121,7 @@ def confirm(study: Study, folder: Path, key: Key, meaning: Description) -> None:
         if key not in rows:
             raise InputError("That description is no longer there. Its speaker may have withdrawn.")
         scenery.require_known(meaning, rows[key].meaning)
-        for one in alike(rows[key], rows.values(), scenery):
-            rows[one.key] = one._replace(meaning=meaning, is_confirmed=True)
-        write_annotations(folder / SHEET, rows.values())
+        for one in alike(key, rows, scenery):
+            rows[one] = rows[one]._replace(meaning=meaning, confidence=None, is_confirmed=True)
+        write_annotations(sheet := folder / SHEET, rows.values())
+        _sheets[sheet] = digest_of(sheet), rows
