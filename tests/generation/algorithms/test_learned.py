@@ -23,8 +23,9 @@ from refexp.generation import (
 )
 from refexp.generation.algorithms import learned_regression
 from refexp.generation.algorithms.learned_choice import best_set, dice_gains, likely_sets
-from refexp.generation.algorithms.learned_features import Targets, progress_of
-from refexp.generation.algorithms.learned_regression import Group, design, fit
+from refexp.generation.algorithms.learned_features import PROGRESS_COLUMNS, Targets, progress_of
+from refexp.generation.algorithms.learned_regression import Group, Weights, design, fit
+from refexp.generation.algorithms.learned_speakers import Habits
 from refexp.generation.search import Budget
 from support.corpus_files import load_once
 from support.scenes import best_possible_sets, item_of, said, scene_of, scenes, training
@@ -210,3 +211,21 @@ def test_both_beat_the_incremental_algorithm_on_tuna(tuna_path):
         )
         assert ia < learned < adaptive - 0.08
     assert all(row.unique for row in rows)
+
+
+def test_the_shortcut_for_a_speakers_habits_equals_the_whole_design():
+    rng, columns = np.random.default_rng(1), 4
+    habits = Habits(
+        *rng.normal(size=(2, 1, columns)), rng.normal(size=(1, 3)), np.array([[False, True]])
+    )
+    progress, of_scene = rng.normal(size=(1, PROGRESS_COLUMNS)), Group(np.zeros((1, 5)), 1)
+    designs = [
+        design(np.zeros(1), *([of_scene, *part] for part in habits.groups(at, progress)))
+        for at in range(columns)
+    ]
+    weights = Weights(
+        rng.normal(size=designs[0].shared.size), [rng.normal(size=one.own.size) for one in designs]
+    )
+    constants, slopes = habits.effects(weights, columns)
+    whole = [weights.log_odds(one, at).item() for at, one in enumerate(designs)]
+    assert constants + progress @ slopes == pytest.approx(whole)
