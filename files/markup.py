@@ -28,7 +28,8 @@ def bounded_xml(content: str | bytes, most_elements: int) -> Element:
     if len(content) > most_elements and _opening_tags(content) > most_elements:
         raise InputError(f"more than the limit of {most_elements:,} elements.")
     try:
-        _refuse_declarations(content)
+        if isinstance(content, bytes) or "<!" in content:  # bytes may be in any encoding
+            _refuse_declarations(content)
         root = fromstring(content)
     except InputError:
         raise

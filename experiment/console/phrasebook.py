@@ -1,5 +1,6 @@
 """A design's phrases in the corpus's other languages, to be read beside those that are shown."""
 
+from collections.abc import Callable
 from contextlib import suppress
 
 from ...errors import InputError
@@ -8,12 +9,14 @@ from ...generation.describing import describe_items
 from ...realiser.loading import languages
 from ...realiser.phrases import Realiser, sayable
 from ..design.easy import easy_trials
-from ..design.materials import load_materials
+from ..design.materials import Materials
 from ..design.selection import choose_items
 from ..study.folder import Study
 
 
-def other_languages(study: Study, design: Design) -> dict[str, list[str]]:
+def other_languages(
+    study: Study, design: Design, read: Callable[[], Materials]
+) -> dict[str, list[str]]:
     """By language, a phrase for each of the design's trials. It is empty where there is none."""
     settings = study.settings
     if (
@@ -24,7 +27,7 @@ def other_languages(study: Study, design: Design) -> dict[str, list[str]]:
     ):
         return {}  # their phrases come finished, or are in each language already
     try:
-        materials = load_materials(settings, study.folder)
+        materials = read()
         corpus, (main, spare) = materials.corpus, choose_items(materials, settings)
         said = describe_items(corpus, materials.systems, main, seed=settings.seed)
         practice, catch = easy_trials(materials, spare, settings)

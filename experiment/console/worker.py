@@ -29,6 +29,7 @@ from .phrasebook import other_languages
 from .uploads import METRICS
 lazy from ... import generation, realiser
 lazy from ..design.sheet import read_cells
+lazy from ..study.review import reading_once
 
 FILES = {  # the others are CSV
     "archive": ("archive", "zip"),
@@ -47,9 +48,10 @@ def columns(study: Study, _out: Path, _progress: Progress) -> dict[str, bool]:
 
 
 def review(study: Study, _out: Path, progress: Progress) -> dict[str, Any]:
-    concerns = experiment.check(study, progress)
+    read = reading_once(study)
+    concerns = experiment.check(study, progress, read=read)
     built = all(concern.topic != "unbuilt" for concern in concerns)
-    phrases = other_languages(study, read_design(study.db)) if built else {}
+    phrases = other_languages(study, read_design(study.db), read) if built else {}
     return {"concerns": concerns, "built": built, "phrases": phrases}
 
 

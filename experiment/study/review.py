@@ -1,6 +1,6 @@
 """Everything that is wrong or risky in a study, before anyone is paid."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import cache
 
@@ -12,7 +12,7 @@ from ..checks.concerns import Concern, grouped
 from ..checks.factors import check_factors, check_recordings
 from ..checks.materials import check_encodings, check_materials
 from ..checks.trials import check_trials
-from ..design.materials import load_materials
+from ..design.materials import Materials, load_materials
 from ..settings.paths import source_paths
 from ..settings.translation import TEXT_NAMES
 from ..storage.designs import read_consents, read_status
@@ -21,13 +21,25 @@ from .lifecycle import prepare
 from .texts import builtin_texts, of_other_task
 
 
-def check(study: StudyLike, progress: Progress | None = None) -> list[Concern]:
-    """Build the design unless it is frozen, and return its errors and then its warnings."""
+def reading_once(study: Study) -> Callable[[], Materials]:
+    return cache(lambda: load_materials(study.settings, study.folder))
+
+
+def check(
+    study: StudyLike,
+    progress: Progress | None = None,
+    *,
+    read: Callable[[], Materials] | None = None,
+) -> list[Concern]:
+    """Build the design unless it is frozen, and return its errors and then its warnings.
+
+    `read` is as for `prepare`.
+    """
     study = open_study(study)
     design: Design | None = None
     files = [study.file, *(study.folder / f"{name}.md" for name in TEXT_NAMES)]
     files += study.folder.glob(f"{INSTRUCTIONS}-*.md")
-    read = cache(lambda: load_materials(study.settings, study.folder))
+    read = read or reading_once(study)
     try:
         design, edits = prepare(study, progress, read=read)
     except InputError as error:

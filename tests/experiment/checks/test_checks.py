@@ -5,6 +5,7 @@ from click.testing import CliRunner
 
 from refexp.cli import main
 from refexp.experiment import Settings, Study, check, create_study, edit_study, launch
+from refexp.experiment.console import worker
 from refexp.experiment.settings.studyfile import edit_settings, write_settings
 from refexp.generation import load_corpus
 from support.corpus_files import write_tree
@@ -176,7 +177,7 @@ def test_the_command_is_brief_and_fails_only_on_errors(tmp_path):
     assert broken.output.startswith("Error: The design cannot be built.")
 
 
-def test_building_and_checking_read_the_corpus_once(tmp_path, monkeypatch):
+def test_building_checking_and_translating_read_the_corpus_once(tmp_path, monkeypatch):
     reads = []
     with create_study(tmp_path / "study", systems=["ia", "greedy"]) as study:
         edit_study(study, {"seed": 2})
@@ -184,5 +185,6 @@ def test_building_and_checking_read_the_corpus_once(tmp_path, monkeypatch):
             "refexp.experiment.design.materials.load_corpus",
             lambda source: reads.append(source) or load_corpus(source),
         )
-        assert "unbuilt" not in [concern.topic for concern in check(study)]
+        found = worker.review(study, tmp_path, lambda *_: None)
+        assert found["built"] and any("stoel" in phrase for phrase in found["phrases"]["nl"])
         assert len(reads) == 1
