@@ -10,6 +10,7 @@ from refexp.experiment.console.catalogue import take_catalogue
 from refexp.experiment.console.phrasebook import other_languages
 from refexp.experiment.design.materials import load_materials
 from refexp.experiment.settings.studyfile import edit_settings
+from refexp.experiment.study.review import reading_once
 from refexp.generation import load_corpus
 from support.materials import TABLEWARE
 
@@ -90,7 +91,7 @@ def test_practice_and_catch_phrases_are_checked_and_come_from_no_system(make):
     assert {one.system for one in easy}.isdisjoint(design.systems)
     assert all(one.phrase.startswith("the ") for one in easy)
     assert all(
-        other_languages(study, design)["nl"][at]
+        other_languages(study, design, reading_once(study))["nl"][at]
         for at in design.extras[0][: design.counts.practice]
     )
 
